@@ -1,0 +1,52 @@
+"""Label-aware text transforms, few-label training and negation-aware toxicity scoring.
+
+Names load on first use, so that importing the package loads neither torch nor transformers.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from sibyl_hf.registration import register_pipeline_when_loaded
+
+__version__ = "0.1.0"
+
+if TYPE_CHECKING:
+    from sibyl_hf.accuracy import weighted_top_k_accuracy as weighted_top_k_accuracy
+    from sibyl_hf.evaluation.attacks import attack as attack
+    from sibyl_hf.evaluation.comparison import compare as compare
+    from sibyl_hf.evaluation.embeddings import plot_embeddings as plot_embeddings
+    from sibyl_hf.evaluation.suites import run_suites as run_suites
+    from sibyl_hf.toxicity.detector import ToxicityDetector as ToxicityDetector
+    from sibyl_hf.toxicity.perspective import PerspectiveScorer as PerspectiveScorer
+    from sibyl_hf.toxicity.testset import negated_test_set as negated_test_set
+    from sibyl_hf.training.recipe import Recipe as Recipe
+    from sibyl_hf.training.trainer import SibylTrainer as SibylTrainer
+    from sibyl_hf.transforms import *  # noqa: F403
+
+_HOMES = {
+    "weighted_top_k_accuracy": "accuracy",
+    "attack": "evaluation.attacks",
+    "compare": "evaluation.comparison",
+    "plot_embeddings": "evaluation.embeddings",
+    "run_suites": "evaluation.suites",
+    "ToxicityDetector": "toxicity.detector",
+    "PerspectiveScorer": "toxicity.perspective",
+    "negated_test_set": "toxicity.testset",
+    "Recipe": "training.recipe",
+    "SibylTrainer": "training.trainer",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name in _HOMES:
+        return getattr(import_module(f"sibyl_hf.{_HOMES[name]}"), name)
+    if not name.startswith("_") and name in __dir__():
+        return getattr(import_module("sibyl_hf.transforms"), name)
+    raise AttributeError(f"module 'sibyl_hf' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return [*_HOMES, *import_module("sibyl_hf.transforms").__all__, "__version__"]
+
+
+register_pipeline_when_loaded()

@@ -1,0 +1,120 @@
+"""Fast batched inference for Hugging Face models, shared by every layer that runs one."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager
+from functools import cache
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+Scores = NDArray[np.float64]
+CPU_TOKENS_A_BATCH = 1024
+GPU_TOKENS_A_BATCH = 16_384
+
+
+def default_device() -> torch.device:
+    return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
+
+
+@cache
+def has_bf16(device_type: str) -> bool:
+    """Whether the hardware computes in bfloat16. Emulating it is several times slower than fp32."""
+    if device_type == "cuda":
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
+    capabilities = torch.cpu.get_capabilities() if device_type == "cpu" else {}
+    return bool(capabilities.get("avx512_bf16") or capabilities.get("amx_bf16"))
+
+
+def precision(device: torch.device, bf16: bool | None = None) -> AbstractContextManager[Any]:
+    enabled = has_bf16(device.type) if bf16 is None else bf16
+    return torch.autocast(device.type, dtype=torch.bfloat16, enabled=enabled)  # type: ignore[no-any-return]
+
+
+def token_limit(model: Any, tokenizer: Any) -> int:
+    """The most tokens that both accept. RoBERTa's position table is two longer than its window."""
+    positions = getattr(model.config, "max_position_embeddings", None) or 512
+    return int(min(tokenizer.model_max_length, 512 if positions == 514 else positions))
+
+
+def sorted_batches(lengths: Sequence[int], budget: int) -> Iterator[list[int]]:
+    """Indices in batches of like length, each within a budget of padded tokens."""
+    batch: list[int] = []
+    for index in sorted(range(len(lengths)), key=lengths.__getitem__):
+        if batch and (len(batch) + 1) * lengths[index] > budget:
+            yield batch
+            batch = []
+        batch.append(index)
+    if batch:
+        yield batch
+
+
+def run_batches(
+    model: Any,
+    tokenizer: Any,
+    token_ids: Sequence[Sequence[int]],
+    read: Callable[[dict[str, torch.Tensor]], torch.Tensor],
+    bf16: bool | None = None,
+) -> Scores:
+    """`read`'s row for each token sequence, in the order given."""
+    budget = CPU_TOKENS_A_BATCH if model.device.type == "cpu" else GPU_TOKENS_A_BATCH
+    order, parts, was_training = [], [], model.training
+    model.eval()
+    with torch.no_grad(), precision(model.device, bf16):
+        for batch in sorted_batches([len(ids) for ids in token_ids], budget):
+            inputs = tokenizer.pad({"input_ids": [token_ids[index] for index in batch]}, return_tensors="np")
+            tensors = {name: torch.from_numpy(array).to(model.device) for name, array in inputs.items()}
+            parts.append(read(tensors).float().cpu().numpy())
+            order += batch
+    model.train(was_training)
+    return np.concatenate(parts).astype(np.float64)[np.argsort(order)]
+
+
+def _run(model: Any, tokenizer: Any, texts: Sequence[str], max_length: int | None, read: Any) -> Scores:
+    limit = max_length or token_limit(model, tokenizer)
+    return run_batches(model, tokenizer, tokenizer(list(texts), truncation=True, max_length=limit)["input_ids"], read)
+
+
+def probabilities(model: Any, tokenizer: Any, texts: Sequence[str], max_length: int | None = None) -> Scores:
+    """A single-label classifier's probabilities for each text."""
+    return _run(model, tokenizer, texts, max_length, lambda inputs: model(**inputs).logits.float().softmax(-1))
+
+
+def mean_pool(hidden: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
+    weights = mask.unsqueeze(-1).to(hidden.dtype)
+    return (hidden * weights).sum(1) / weights.sum(1).clamp(min=1)
+
+
+def embeddings(model: Any, tokenizer: Any, texts: Sequence[str], max_length: int | None = None) -> Scores:
+    """The mean of the encoder's last hidden states for each text."""
+
+    def read(inputs: dict[str, torch.Tensor]) -> torch.Tensor:
+        return mean_pool(model.base_model(**inputs)[0], inputs["attention_mask"])
+
+    return _run(model, tokenizer, texts, max_length, read)
+
+
+def unit_rows(vectors: Scores) -> Scores:
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
+
+
+def prefer_fast_attention(model: Any) -> Any:
+    """On a CPU, PyTorch's fused attention is slower in bfloat16 than the plain one."""
+    if model.device.type == "cpu" and has_bf16("cpu"):
+        model.set_attn_implementation("eager")
+    return model
+
+
+def load(name: str, kind: str = "AutoModelForSequenceClassification", **options: Any) -> tuple[Any, Any]:
+    """A model on the best device, and its tokenizer."""
+    import transformers
+
+    model = getattr(transformers, kind).from_pretrained(name, **options).to(default_device())
+    return prefer_fast_attention(model), transformers.AutoTokenizer.from_pretrained(name)
+
+
+load_shared = cache(load)
+"""`load`, once a process, for models that are only read."""

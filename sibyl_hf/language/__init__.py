@@ -1,0 +1,1 @@
+"""English: words, tags, sentences, negation, opinions and the lexicon."""

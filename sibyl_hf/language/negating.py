@@ -1,0 +1,232 @@
+"""Add or remove a negation, grammatically."""
+
+from __future__ import annotations
+
+from sibyl_hf.language import grammar as g
+from sibyl_hf.language import lexicon
+from sibyl_hf.language.negation import CONTRACTED, Kind, Negation
+from sibyl_hf.language.opinions import Opinion
+from sibyl_hf.language.words import HIDDEN, Edit, Words, match_case, word_set
+
+_UNDER_NEGATION = {"some": "any", "something": "anything", "someone": "anyone", "somebody": "anybody"}
+_UNDER_NEGATION |= {"somewhere": "anywhere", "already": "yet"}
+_WITHOUT_NEGATION = {"any": "some", "anything": "something", "anyone": "someone", "anybody": "somebody"}
+_WITHOUT_NEGATION |= {"anywhere": "somewhere", "either": "too", "yet": "already"}
+_NEEDS_NEGATION = word_set(
+    "nor neither bother bothered mind budge until unless whatsoever nearly necessarily exactly afford stand "
+    "damn clue longer long matter care much enough quite except but"
+)
+_DROPPED = word_set("ever anymore even")
+_RESISTS_NEGATION = word_set(
+    "just simply also still only already almost nearly pretty fairly rather somewhat both sometimes often probably "
+    "definitely certainly absolutely truly utterly totally easily finally highly surprisingly mostly occasionally"
+)
+_STAYS_BEFORE = word_set("also still probably definitely certainly just simply often sometimes absolutely")
+_PREDICATE_LEAD = word_set("a an the one of such some")
+_STATING = word_set(
+    "makes made make takes take took offers offer provides provide delivers gives gave does did produces found find"
+)
+_DO_SUPPORT = {"VBZ": "does", "VBD": "did", "VBP": "do"}
+_ASSERTIVE = word_set("it this that he she there what")
+
+
+def negate_verb(words: Words, index: int) -> list[Edit] | None:
+    """Edits that negate the finite verb at `index`, or None if there is none that surely can be."""
+    word, after = words[index], words[index + 1]
+    subject = g.skip_adverbs(words, index - 1, -1)
+    contracted = word in g.SUBJECT_AND_AUXILIARY
+    if not contracted and (not words.is_word(subject) or words[subject] in g.QUESTION_WORDS | {"to", "and", "or"}):
+        return None
+    helps = g.tag(words[g.skip_adverbs(words, index + 1, 1)]) in ("VBN", "VBD") or after in ("got", "been")
+    if contracted or word in g.FINITE_BE | g.MODALS or (word == "'s" and words[index - 1] in _ASSERTIVE):
+        edits = _insert_not(words, index)
+    elif (word in g.HAVE and helps) or (word in g.DO and g.tag(after) in ("VB", "VBP")):
+        edits = _insert_not(words, index)
+    else:
+        edits = _support_with_do(words, index, subject)
+    return edits and edits + _polarity_items(words, index + 1, edits)
+
+
+def negate_opinion(words: Words, opinion: Opinion) -> tuple[list[Edit], range] | None:
+    """Edits that negate the verb which asserts an opinion, and the words that then fall under it."""
+    index = opinion.words.start
+    verb = index
+    if opinion.part != "v" and not (opinion.part == "phrase" and g.may_be_finite(words[index])):
+        verb = _asserting_verb(words, index)
+    if words[index] == "i":
+        verb = index + 1
+    end = _clause_end(words, opinion.words.stop)
+    edits = None
+    while words[end] in (",", "and") and g.tag(words[g.skip_adverbs(words, end + 1, 1)]) == "JJ":
+        end = _clause_end(words, end + 1)
+    if verb >= 0 and words[end] != "?":
+        edits = negate_verb(words, verb)
+    elif verb < 0 and _is_fragment(words, index, end):
+        start = g.sentence_start(words, index)
+        edits = _negate_fragment(words, start)
+    if not edits:
+        return None
+    for at in range(opinion.words.stop, end):
+        if words[at] == "and" and g.tag(words[at - 1]) == "JJ" and not words.is_word(g.skip_adverbs(words, at + 1, 1) + 1):
+            edits += words.replace(at, "or")
+    return edits, range(verb if verb >= 0 else g.sentence_start(words, index), end)
+
+
+def _asserting_verb(words: Words, index: int) -> int:
+    """The verb that directly states the word at `index`, with the first of its auxiliaries, or -1."""
+    at = index - 1
+    while at > index - 6 and (g.is_adverb(words[at]) or words[at] in _PREDICATE_LEAD or g.tag(words[at]) == "JJ"):
+        at -= 1
+    word = words[at]
+    if not (word in g.BE | g.LINKING | g.HAVE | g.SUBJECT_AND_AUXILIARY | _STATING or word in ("'s", "would")):
+        return -1
+    helper = g.skip_adverbs(words, at - 1, -1)
+    return helper if words[helper] in g.HAVE | g.MODALS | g.SUBJECT_AND_AUXILIARY else at
+
+
+def _is_fragment(words: Words, index: int, end: int) -> bool:
+    """Whether an opinion opens a verbless sentence, such as "A charming comedy." or "Very good."."""
+    start = g.sentence_start(words, index)
+    lead = all(word in ("a", "an") or word in g.DEGREE for word in words.lower[start:index])
+    verbless = not any(map(g.is_finite_verb, words.lower[start:end]))
+    return lead and verbless and words[end] in g.SENTENCE_ENDS - {"?"} and (index > start or end - start < 4)
+
+
+def _negate_fragment(words: Words, start: int) -> list[Edit] | None:
+    first = words.written[start]
+    if HIDDEN in first or words[start] in _RESISTS_NEGATION or first.isupper() and len(first) > 1:
+        return None
+    bare_noun = words[start] not in ("a", "an") and g.tag(words[_clause_end(words, start) - 1]) == "NN"
+    return None if bare_noun else words.replace(start, f"not {words[start]}")
+
+
+def _insert_not(words: Words, index: int) -> list[Edit] | None:
+    after = words[index + 1]
+    if after in ("always", "sometimes"):
+        return words.replace(index + 1, "never")
+    if not words.is_word(index + 1) or after in g.SUBJECTS or words[index] in ("may", "might", "must"):
+        return None
+    negator = "NOT" if words.written[index].isupper() and words.written[index + 1].isupper() else "not"
+    if after in _STAYS_BEFORE:
+        index += 1
+    elif after in _RESISTS_NEGATION:
+        return None if after in ("both", "only", "almost", "nearly") else words.replace(index + 1, "not")
+    return [(words.end(index), words.end(index), negator if words[index] == "can" else f" {negator}")]
+
+
+def _support_with_do(words: Words, index: int, subject: int) -> list[Edit] | None:
+    word, before = words[index], words[subject]
+    lemma, form = lexicon.table("verbs").get(word, (None, None))
+    if lemma is None or lemma == "be" or before in g.DETERMINERS - {"this", "these"} or g.is_finite_verb(before):
+        return None
+    if form == "VBP":
+        agrees = before in ("i", "you", "we", "they", "these") and not g.is_finite_verb(words[subject - 1])
+        agrees = agrees or (g.tag(before) == "NNS" and g.tag(word) in ("VB", "VBP"))
+    else:
+        sure = g.tag(word) == form or word in g.LINKING or word == "works"
+        pronoun = before in g.SUBJECTS or (before == "this" and sure)
+        noun = g.tag(before) in ("NN", "NNP", "") or (form == "VBD" and g.tag(before) == "NNS")
+        has_object = words[index + 1] in g.DETERMINERS or words[index + 1] in g.OBJECTS
+        agrees = pronoun or (noun and (sure or (has_object and form == "VBD")) and words[index + 1] != "by")
+    if not agrees or words[index + 1] in g.AUXILIARIES:
+        return None
+    adverbs = words.lower[subject + 1 : index]
+    if adverbs == ["always"]:
+        return words.replace(index - 1, "never")
+    first = index if _STAYS_BEFORE.issuperset(adverbs) or adverbs == ["really"] else subject + 1
+    return words.replace(first, f"{_DO_SUPPORT[form]} not {lemma}", index + 1 - first)
+
+
+def _clause_end(words: Words, index: int) -> int:
+    while words[index] not in g.CLAUSE_MARKS and words[index] not in g.SUBORDINATORS and words[index] not in (",", "and"):
+        index += 1
+    return index
+
+
+def _polarity_items(words: Words, start: int, made: list[Edit]) -> list[Edit]:
+    """Turn "some" into "any", and a closing "too" into "either"."""
+    edits, end = [], _clause_end(words, start)
+    end += 2 * (words.phrase(end, end + 2) == ", too")
+    for index in range(start, end):
+        if words.start(index) < max(stop for _, stop, _ in made):
+            continue
+        if words[index] in _UNDER_NEGATION and (words[index] != "already" or index == end - 1):
+            edits += words.replace(index, _UNDER_NEGATION[words[index]])
+        elif words[index] == "too" and index == end - 1:
+            edits += words.replace(index, "either")
+    return edits
+
+
+def remove_negation(words: Words, negation: Negation) -> list[Edit] | None:
+    """Edits that make a denial affirmative and leave no debris, or None where that is not safe."""
+    cue, scope = negation.cue.start, negation.scope
+    if negation.kind not in (Kind.DENIAL, Kind.COMMAND) or len(negation.cue) > 1:
+        return None
+    if not _NEEDS_NEGATION.isdisjoint(words.lower[scope.start : scope.stop]) or words[scope.stop] in ("nor", "until"):
+        return None
+    if words[scope.stop] == "but" and not g.is_finite_verb(words[scope.stop + 2]):
+        return None
+    after = cue + 1
+    while words[after] in _DROPPED or (words[after] in ("that", "too", "as") and g.tag(words[after + 1]) == "JJ"):
+        if words[after] == "as":
+            break
+        after += 1
+    after += 2 * (words.phrase(after, after + 2) == "at all")
+    edits = _drop_cue(words, cue, after) if words.is_word(after) else None
+    if not edits:
+        return None
+    done = max(stop for _, stop, _ in edits)
+    end = scope.stop + 2 * (words.phrase(scope.stop, scope.stop + 2) == ", either")
+    for index in range(after, end):
+        word = words[index]
+        if words.start(index) < done:
+            continue
+        if word in _DROPPED or words.phrase(index, index + 2) in ("at all", "any more"):
+            edits.append((words.end(index - 1), words.end(index + (word not in _DROPPED)), ""))
+        elif word in _WITHOUT_NEGATION and (word not in ("either", "yet") or index == end - 1):
+            edits += words.replace(index, _WITHOUT_NEGATION[word])
+        elif word == "or" and words[index + 1] != "not":
+            edits += words.replace(index, "and")
+    return edits
+
+
+def _drop_cue(words: Words, cue: int, after: int) -> list[Edit] | None:
+    """Remove the cue and the words up to `after`, and mend the verb."""
+    word, before = words[cue], words[cue - 1]
+    fused = word in CONTRACTED
+    if word in ("not", "n't") and not fused:
+        auxiliary, first = CONTRACTED.get(before + "n't", before), cue - 1
+        if auxiliary not in g.AUXILIARIES | g.SUBJECT_AND_AUXILIARY | {"'s"}:
+            return _delete(words, cue, after) if words.opens_sentence(cue) or before in _STAYS_BEFORE else None
+    elif fused:
+        auxiliary, first = CONTRACTED[word], cue
+    elif word == "never":
+        return _delete(words, cue, after) if not words.opens_sentence(cue) else None
+    elif word == "no" and (before in g.HAVE or g.is_predicate(words, cue)) and g.tag(words[after]) in ("NNS", "NN"):
+        return words.replace(cue, "some") if g.tag(words[after]) == "NNS" else None
+    else:
+        return None
+    if auxiliary in g.DO:
+        return _restore_verb(words, first, after, auxiliary)
+    if word in ("ain't", "aint") or before == "ai":
+        auxiliary = {"i": "am", "you": "are", "we": "are", "they": "are"}.get(words[first - 1], "is")
+    kept = words.written[first] if auxiliary == words[first] else match_case(words.written[first], auxiliary)
+    return [(words.start(first), words.end(after - 1), kept)]
+
+
+def _delete(words: Words, first: int, after: int) -> list[Edit] | None:
+    if HIDDEN in words[after]:
+        return [(words.start(first), words.start(after), "")]
+    following = words.written[after]
+    opening = following[0].upper() if words.written[first][0].isupper() else following[0]
+    return [(words.start(first), words.start(after) + 1, opening)]
+
+
+def _restore_verb(words: Words, first: int, after: int, auxiliary: str) -> list[Edit] | None:
+    """ "Did not really steal" becomes "really stole"."""
+    verb = g.skip_adverbs(words, after, 1) if words[after] not in lexicon.table("inflections") else after
+    forms = lexicon.table("inflections").get(words[verb])
+    if forms is None:
+        return None
+    inflected = {"do": words[verb], "does": forms[0], "did": forms[1]}[auxiliary]
+    return words.replace(first, " ".join([*words.written[after:verb], inflected]), verb + 1 - first)

@@ -1,0 +1,145 @@
+"""The opinions in a text: which way each points, and how to say the opposite."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cache
+
+from sibyl_hf.language import grammar as g
+from sibyl_hf.language import lexicon
+from sibyl_hf.language.negation import Kind, Negation, find_negations
+from sibyl_hf.language.words import Words, word_set
+
+_NEGATION_REACH = 6
+_HYPOTHETICAL = word_set("if wish unless hoped hoping hope expected expecting supposed whether tries trying wants")
+_UNREAL = word_set("could should might")
+_BRIDGES = word_set("to be been too that all at as much a an the think it is was 's one of any so")
+_WEAK = 0.5
+"""The weight of a polar word outside the curated list. Many describe the subject, not the writer's view."""
+
+
+@dataclass(frozen=True)
+class Opinion:
+    """A word or phrase of praise or blame.
+
+    `sign` is 1 or -1 after negation. `opposites` is empty where no safe opposite is known.
+    """
+
+    words: range
+    sign: int
+    weight: float
+    opposites: list[str]
+    part: str | None = None
+    negation: Negation | None = None
+
+
+@cache
+def _phrases() -> dict[str, list[tuple[list[str], int, str]]]:
+    """Opinion phrases and idioms (of sign 0) by their first word, longest first."""
+    entries = [
+        (phrase.split(), 0, "") for line in lexicon.sections("opinions")["idioms"] for phrase in line.split(", ")
+    ]
+    for line in lexicon.sections("opinions")["phrases"]:
+        phrase, opposite = line[2:].split(" > ")
+        entries.append((phrase.split(), 1 if line[0] == "+" else -1, opposite))
+    found: dict[str, list[tuple[list[str], int, str]]] = {}
+    for entry in sorted(entries, key=lambda entry: -len(entry[0])):
+        found.setdefault(entry[0][0], []).append(entry)
+    return found
+
+
+@cache
+def _triggers() -> frozenset[str]:
+    return frozenset([*_phrases(), *lexicon.polarity(), "too"])
+
+
+def find_opinions(words: Words, negations: list[Negation] | None = None) -> list[Opinion]:
+    """Every opinion in a text, in order."""
+    negations = find_negations(words) if negations is None else negations
+    governing = {index: negation for negation in negations for index in negation.scope}
+    triggers, found, done = _triggers(), [], 0
+    for index in [index for index, word in enumerate(words.lower) if word in triggers]:
+        if index < done or not (opinion := _phrase_at(words, index) or _word_at(words, index)):
+            continue
+        done = opinion.words.stop
+        if opinion.sign:
+            found.append(_in_context(words, opinion, governing.get(index)))
+    return found
+
+
+def _phrase_at(words: Words, index: int) -> Opinion | None:
+    for phrase, sign, opposite in _phrases().get(words[index], ()):
+        if words.lower[index : index + len(phrase)] == phrase:
+            return Opinion(range(index, index + len(phrase)), sign, 1.0, [opposite], "phrase")
+    if words[index] == "too" and (g.tag(words[index + 1]) == "JJ" or words[index + 1] in ("much", "many", "often")):
+        return Opinion(range(index, index + 2), -1, 1.0, [])
+    return None
+
+
+def _word_at(words: Words, index: int) -> Opinion | None:
+    word, here = words[index], range(index, index + 1)
+    sign = lexicon.polarity().get(word)
+    if not sign or (words.is_name(index) and not words.text.istitle()):
+        return None
+    entries = lexicon.table("opposites").get(word)
+    if not entries:
+        return None if word in ("like", "well", "pretty", "work", "right") else Opinion(here, sign, _WEAK, [])
+    part = _part(words, index, entries)
+    if part is None:
+        return None if word in ("like", "likes") or "a?" in entries else Opinion(here, sign, _WEAK, [])
+    if words.phrase(index, index + 2) in lexicon.compounds() and part != "v" and word not in ("good", "bad", "great"):
+        return None
+    return Opinion(here, sign, 1.0, entries[part], part[0])
+
+
+def _part(words: Words, index: int, entries: dict[str, list[str]]) -> str | None:
+    """Which of a word's entries applies here, if any surely does."""
+    before, after = words[index - 1], words[index + 1]
+    head = words[g.skip_adverbs(words, index - 1, -1)]
+    if "v" in entries and not g.is_predicate(words, index):
+        subject = head in ("i", "we", "you", "they", "he", "she", "'ll", "will") or head.endswith("'ll")
+        supported = head in g.DO or head.endswith("n't") or head in ("dont", "didnt")
+        inflected = words[index].endswith(("ed", "s")) and (after in g.DETERMINERS or after in g.OBJECTS)
+        if subject or supported or (inflected and head not in g.DETERMINERS) or (not before and after in g.OBJECTS):
+            return "v"
+    if "a?" in entries:
+        return "a?" if g.is_predicate(words, index) and g.tag(after) not in ("NN", "NNS", "RP") else None
+    if "a" in entries:
+        word = words[index]
+        verbal = word.endswith(("ing", "ed")) and (after in g.DETERMINERS or after in g.OBJECTS or head in g.SUBJECTS)
+        if word in ("better", "best", "worse", "worst", "fast", "quick", "slow", "clean", "fun", "easy", "moving"):
+            modifies = g.tag(after) in ("NN", "NNS", "JJ") or before in g.DETERMINERS
+            sure = modifies or g.is_predicate(words, index) or (before in g.DEGREE and word != "fun") or not before
+            return "a" if sure and not verbal and after not in ("up", "down") else None
+        return None if verbal else "a"
+    if "n" in entries:
+        return "n" if (before in g.DETERMINERS or g.tag(before).startswith("JJ")) and g.tag(after) != "NN" else None
+    return "r" if "r" in entries else None
+
+
+def _in_context(words: Words, opinion: Opinion, negation: Negation | None) -> Opinion:
+    """Apply negation, and set aside what is only wished for or supposed."""
+    index = opinion.words.start
+    sign, weight, opposites = opinion.sign, opinion.weight, opinion.opposites
+    for back in range(index - 1, max(index - 7, -1), -1):
+        word = words[back]
+        if word in g.CLAUSE_MARKS or word in (",", "but"):
+            break
+        if word in _HYPOTHETICAL or (word in _UNREAL and not negation) or words.phrase(back, back + 2) == "would have":
+            return Opinion(opinion.words, sign, _WEAK / 2, [], opinion.part)
+    if words[index - 1] in ("less", "least") or words.phrase(index - 2, index) in ("lack of", "short on", "devoid of"):
+        return Opinion(opinion.words, -sign, weight, [], opinion.part)
+    if negation is None or negation.kind in (Kind.IDIOM, Kind.ANSWER):
+        return opinion
+    between = words.lower[negation.cue.stop : index]
+    if negation.kind in (Kind.DENIAL, Kind.COMMAND) and len(between) < _NEGATION_REACH:
+        direct = sum(word not in _BRIDGES and not g.is_adverb(word) for word in between) < 2
+        return Opinion(opinion.words, -sign, weight, opposites if direct else [], opinion.part, negation)
+    return Opinion(opinion.words, sign, _WEAK, [], opinion.part)
+
+
+def evidence(text: str) -> float:
+    """How much a text already says for its label, counted in opinions. Length counts a little too."""
+    words = text.lower().split()
+    polar = lexicon.polarity()
+    return max(1.0, sum(word.strip(".,!?;:\"'()") in polar for word in words)) + len(words) / 50

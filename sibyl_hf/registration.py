@@ -1,0 +1,22 @@
+"""Add the "toxicity" task to `transformers.pipeline` without importing transformers."""
+
+from types import ModuleType
+
+import wrapt
+
+DEFAULT_MODEL = "unitary/toxic-bert"
+DEFAULT_REVISION = "main"
+
+
+def _register(pipelines: ModuleType) -> None:
+    # `register_pipeline` would import in a circle here, and make saved pipelines need remote code.
+    pipelines.PIPELINE_REGISTRY.supported_tasks["toxicity"] = {
+        "impl": "sibyl_hf.toxicity.pipeline.ToxicityPipeline",
+        "pt": (pipelines.AutoModelForSequenceClassification,),
+        "default": {"model": (DEFAULT_MODEL, DEFAULT_REVISION)},
+        "type": "text",
+    }
+
+
+def register_pipeline_when_loaded() -> None:
+    wrapt.register_post_import_hook(_register, "transformers.pipelines")

@@ -1,0 +1,69 @@
+"""Grow a dataset with transformed copies."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from sibyl_hf.transforms.base import Transform
+from sibyl_hf.transforms.binding import Binding, bind
+from sibyl_hf.transforms.compose import Compose
+from sibyl_hf.transforms.draws import fold
+
+
+def as_transform(transform: Transform | Sequence[Transform]) -> Transform:
+    """A transform as it is, or a list of them as a `Compose`."""
+    if isinstance(transform, Transform):
+        return transform
+    return Compose(transform if isinstance(transform, list | tuple) else [transform])  # type: ignore[list-item]
+
+
+def copy_of(binding: Binding, batch: Mapping[str, Any], places: range, copy: int) -> dict[str, list[Any]]:
+    """A batch's changed columns in one copy. Copy 0 is the original, with its labels as vectors."""
+    if copy:
+        return binding(batch, places, fold(0, f"copy {copy}"))
+    return binding.written(binding.read(batch, places, places.start))
+
+
+class _Copier:
+    """Makes one copy under `map`. It pickles without its pool, which each worker maps again."""
+
+    def __init__(self, transform: Transform, dataset: Any, copy: int) -> None:
+        self.transform, self.dataset, self.copy = transform, dataset, copy
+        self.binding: Binding | None = None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Copier, (self.transform, self.dataset, self.copy)
+
+    def __call__(self, batch: Mapping[str, Any], indices: list[int]) -> dict[str, list[Any]]:
+        self.binding = self.binding or bind(self.transform, self.dataset.column_names, self.dataset)
+        return copy_of(self.binding, batch, range(indices[0], indices[-1] + 1), self.copy)
+
+
+def augment(
+    dataset: Any, transform: Transform | Sequence[Transform], copies: int = 1, num_proc: int | None = None
+) -> Any:
+    """The original rows, then `copies` transformed copies of them, each with its own draws.
+
+    Given a `DatasetDict`, only `train` is touched. Where the transform can move a label, the
+    originals' labels become one-hot vectors.
+    """
+    from datasets import Dataset, DatasetDict, List, Value, concatenate_datasets
+
+    if isinstance(dataset, DatasetDict):
+        if "train" not in dataset:
+            raise ValueError(f"augment changes the 'train' split alone, but the splits are {list(dataset)}.")
+        return DatasetDict({**dataset, "train": augment(dataset["train"], transform, copies, num_proc)})
+    if not isinstance(dataset, Dataset):
+        raise TypeError(f"augment takes a Dataset or a DatasetDict, not {type(dataset).__name__}.")
+    if not isinstance(copies, int) or copies < 0:
+        raise ValueError(f"copies= must be a whole number of at least 0, not {copies!r}.")
+    if not len(dataset):
+        return dataset
+    transform, plain = as_transform(transform), dataset.with_format(None)
+    features = plain.features.copy()
+    if label_column := bind(transform, plain.column_names, plain).label_column:
+        features[label_column] = List(Value("float64"))
+    options = {"batched": True, "with_indices": True, "features": features, "num_proc": num_proc}
+    parts = [plain.map(_Copier(transform, plain, copy), **options) for copy in range(copies + 1)]
+    return concatenate_datasets(parts).with_format(dataset.format["type"])

@@ -1,0 +1,57 @@
+"""Find the dataset, and the row's place in it, on the call stack.
+
+`datasets` gives a mapped function neither, and `dataset.map(SentMix())` needs both. This is the
+only module that reads its frames, and `tests/test_interfaces.py` fails if their names move.
+"""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Sequence
+from types import FrameType
+from typing import Any
+
+_MAP, _STREAM = "datasets.arrow_dataset", "datasets.iterable_dataset"
+_ENTRIES = frozenset({"apply_function", "_getitem", "__iter__", "iter"})
+
+
+def calling_frame() -> FrameType | None:
+    """The nearest frame in which `datasets` runs a user's function."""
+    frame: FrameType | None = sys._getframe(2)
+    while frame is not None:
+        if frame.f_code.co_name in _ENTRIES and frame.f_globals.get("__name__") in (_MAP, _STREAM):
+            return frame
+        frame = frame.f_back
+    return None
+
+
+def is_stream(frame: FrameType) -> bool:
+    return bool(frame.f_globals["__name__"] == _STREAM)
+
+
+def run_and_places(frame: FrameType) -> tuple[Any, Sequence[int] | None]:
+    """An object that stands for this pass over the data, and the rows' indices where they have any."""
+    names = frame.f_locals
+    if "offset" not in names:
+        return names.get("prepare_inputs") or names["self"], None
+    indices = names["indices"]
+    first, count = (indices[0], len(indices)) if isinstance(indices, list) else (indices, 1)
+    first += names["offset"]
+    return names["prepare_inputs"], range(first, first + count)
+
+
+def split_and_features(frame: FrameType) -> tuple[Any, Any]:
+    """The whole `Dataset` and its features. A stream or a spawned worker has at most the features."""
+    if is_stream(frame):
+        return None, getattr(getattr(frame.f_locals["self"], "ex_iterable", None), "features", None)
+    split = frame.f_locals.get("self")
+    features = None if split is None else split.features
+    outer = frame.f_back
+    while outer is not None and split is None:
+        if outer.f_globals.get("__name__") == _MAP:
+            if outer.f_code.co_name == "_map_single":
+                features = outer.f_locals["shard"].features
+            elif outer.f_code.co_name == "map":
+                split = outer.f_locals["self"]
+        outer = outer.f_back
+    return split, features

@@ -1,0 +1,172 @@
+"""Bases for transforms that edit spans of one text."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import ClassVar
+
+from sibyl_hf.labels import Classes, Vector, blend, top_class
+from sibyl_hf.language import lexicon
+from sibyl_hf.language.opinions import evidence
+from sibyl_hf.language.words import LONE_WORD, Edit
+from sibyl_hf.transforms.base import Effect, Transform, check_share
+from sibyl_hf.transforms.draws import Draws, step
+from sibyl_hf.transforms.edits import edit_count, splice
+from sibyl_hf.transforms.rows import Rows, Setting
+
+
+def kept_words(task: str | None) -> frozenset[str]:
+    """The words that a label-keeping transform may neither touch nor bring in."""
+    return frozenset() if task == "topic" else lexicon.label_words()
+
+
+class SpanTransform(Transform, register=False):
+    """A transform that keeps the label. Subclasses write `edits`."""
+
+    def edits(self, text: str, draws: Draws, task: str | None) -> list[Edit]:
+        """`(start, end, replacement)` edits that do not overlap. Protected characters are hidden in `text`."""
+        raise NotImplementedError
+
+    def transform_rows(self, rows: Rows, setting: Setting, key: int) -> None:
+        view, task, texts = self.viewer(setting), self.task or setting.task, rows.texts
+        for index, place in enumerate(rows.places):
+            text = texts[index]
+            if text and (edits := self.edits(view(text), Draws(key ^ place), task)):
+                texts[index] = splice(text, edits)
+
+
+class Rated(SpanTransform, register=False):
+    """A transform that edits a share `rate` of the words, and at least one where it can."""
+
+    rate: float = 0.1
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        check_share("rate", self.rate)
+
+    def choose(self, text: str, candidates: Iterable[Sequence[Edit] | None]) -> list[Edit]:
+        """Take candidates, each a group of edits, until the rate is met. One that overlaps is skipped."""
+        wanted, edits = edit_count(text, self.rate), list[Edit]()
+        taken: set[int] = set()
+        for group in candidates:
+            covered = {at for start, end, _ in group or () for at in range(start, max(end, start + 1))}
+            if group and taken.isdisjoint(covered):
+                taken |= covered
+                edits += group
+                wanted -= 1
+                if not wanted:
+                    break
+        return edits
+
+
+class WordEdit(Rated, register=False):
+    """Rewrites words that it picks without reading the whole text, so that the cost is per edit."""
+
+    pattern: ClassVar[re.Pattern[str]] = re.compile(LONE_WORD)
+    english = False
+
+    def change(self, word: str, number: int) -> str | None:
+        """The replacement for a match of `pattern`, given 64 random bits, or None to pass."""
+        raise NotImplementedError
+
+    def edits(self, text: str, draws: Draws, task: str | None) -> list[Edit]:
+        wanted = edit_count(text, self.rate)
+        kept, search, change = kept_words(task), self.pattern.search, self.change
+        stride, state = len(text) // wanted or 1, draws.state
+        edits: list[Edit] = []
+        done = 0
+        # One draw in each stretch of the text lands on a word. A miss is made up from the start.
+        for turn in range(wanted + 1):
+            state = step(b"", state)
+            if turn < wanted:
+                at = turn * stride + state % stride
+                done = at if at > done else done
+            elif len(edits) < wanted:
+                return self._fill(text, edits, wanted, state, kept)
+            else:
+                break
+            while match := search(text, done):
+                word = match[0]
+                done = match.end()
+                new = change(word, state >> 16)
+                if new is not None and new != word and (not kept or kept.isdisjoint(f"{word} {new}".lower().split())):
+                    edits.append((done - len(word), done, new))
+                    break
+            else:
+                done = len(text)
+        return edits
+
+    def _fill(self, text: str, edits: list[Edit], wanted: int, state: int, kept: frozenset[str]) -> list[Edit]:
+        taken = iter([*edits, (len(text), len(text), "")])
+        start, end, _ = next(taken)
+        at = 0
+        while len(edits) < wanted and (match := self.pattern.search(text, at)):
+            if match.end() > start:
+                at = end
+                start, end, _ = next(taken)
+                continue
+            word, at = match[0], match.end()
+            for _attempt in range(4):
+                state = step(b"", state)
+                new = self.change(word, state >> 16)
+                if new is not None and new != word and kept.isdisjoint(f"{word} {new}".lower().split()):
+                    edits.append((match.start(), at, new))
+                    break
+        return edits
+
+
+class Transmutation(SpanTransform, register=False):
+    """A transform whose edits move a sentiment label, and keep a topic label."""
+
+    effect = Effect.TRANSMUTES
+
+    def transmute(
+        self, text: str, view: str, label: Vector | None, draws: Draws, setting: Setting
+    ) -> tuple[list[Edit], Vector | None]:
+        """The edits to make under the sentiment task, and the label that they justify."""
+        raise NotImplementedError
+
+    def transform_rows(self, rows: Rows, setting: Setting, key: int) -> None:
+        if (self.task or setting.task) != "sentiment":
+            return super().transform_rows(rows, setting, key)
+        view = self.viewer(setting)
+        for index, place in enumerate(rows.places):
+            if not (text := rows.texts[index]):
+                continue
+            label = rows.labels[index] if rows.labels else None
+            if label and setting.fit:
+                text = setting.fit(text, "")[0]
+            edits, label = self.transmute(text, view(text), label, Draws(key ^ place), setting)
+            if edits:
+                rows.texts[index] = splice(text, edits)
+                if rows.labels:
+                    rows.labels[index] = label
+        return None
+
+
+def leaning(label: Vector | None, classes: Classes | None) -> int | None:
+    """1 for a positive label, -1 for a negative one, 0 for a neutral one, None where it is unknown."""
+    if not (label and classes):
+        return None
+    top = top_class(label)
+    if classes.mirror[top] == top:
+        return 0
+    return (1 if classes.polarity[top] > 0 else -1) if classes.polarity else None
+
+
+def mirrored(label: Vector | None, classes: Classes | None, share: float) -> Vector | None:
+    """The label once a share of its evidence has changed sides."""
+    if not (label and classes):
+        return label
+    opposite = [0.0] * classes.count
+    for index, weight in zip(classes.mirror, label, strict=True):
+        opposite[index] += weight
+    return blend(label, opposite, share)
+
+
+def pulled(label: Vector | None, classes: Classes | None, sign: int, weight: float, text: str) -> Vector | None:
+    """The label once `text` has gained an opinion of this sign and weight."""
+    if not (label and classes and sign):
+        return label
+    return blend(label, classes.one_hot(classes.pole(sign)), weight / (weight + evidence(text)))

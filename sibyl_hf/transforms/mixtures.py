@@ -1,0 +1,182 @@
+"""Mixture mutations: two rows become one, labelled by word share (Sibylvariance, section 3)."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+from functools import cached_property
+from typing import Any
+
+from sibyl_hf.labels import Classes, Vector, blend, top_class
+from sibyl_hf.language.sentences import sentence_spans
+from sibyl_hf.language.words import HIDDEN
+from sibyl_hf.transforms.base import Effect, Transform
+from sibyl_hf.transforms.draws import Draws
+from sibyl_hf.transforms.pool import Partners, Pool, StreamBuffer
+from sibyl_hf.transforms.rows import PairWeights, Rows, Setting, find_label_column
+
+_UNIT = re.compile(r"\S+")
+Viewer = Callable[[str], str]
+
+
+def fair_shares(first: int, second: int, budget: int) -> tuple[int, int]:
+    """How much of two lengths fits in a budget, when the longer is cut first."""
+    kept = min(first, max(budget // 2, budget - second))
+    return kept, min(second, budget - kept)
+
+
+class Mixture(Transform, register=False):
+    """Finds each row a partner from the whole split.
+
+    Args:
+        pool: The dataset to draw partners from. By default, the split being mapped.
+        pairs: The class pairs to mix, as a list, or as a dict from pair to weight.
+        max_words: The most words in a mixed text. The longer part is cut first.
+    """
+
+    pool: Any = None
+    pairs: Any = None
+    max_words: int = 300
+
+    effect = Effect.MIXES
+    english = False
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not isinstance(self.max_words, int) or self.max_words < 2:
+            raise ValueError(f"max_words= must be a whole number of at least 2, not {self.max_words!r}.")
+        if self.pool is not None and not (isinstance(self.pool, list | tuple) or hasattr(self.pool, "select")):
+            raise ValueError(f"pool= takes one split as a Dataset, or a list of texts, not {type(self.pool).__name__}.")
+        if self.pairs is not None:
+            weighted = self.pairs.items() if isinstance(self.pairs, Mapping) else [(p, 1) for p in self.pairs]
+            valid = all(isinstance(p, list | tuple) and len(p) == 2 and 0 <= w < float("inf") for p, w in weighted)
+            if not valid or not any(weight for _, weight in weighted):
+                raise ValueError("pairs= takes a list of class pairs, or a dict from pair to a positive weight.")
+            self.pairs = {tuple(pair): weight for pair, weight in weighted}
+
+    def pools(self) -> list[Any]:
+        return [] if self.pool is None else [self.pool]
+
+    def matches(self, rows: Rows, setting: Setting, key: int) -> Iterator[tuple[int, str, Vector | None, Draws]]:
+        """For each row that has a partner: its position, the partner's text and label, and its draws."""
+        partners, weights = self._partners(rows, setting), setting.pairs or self._weights(rows, setting.classes)
+        labels, sources = rows.labels, rows.sources
+        for index, (text, place) in enumerate(zip(rows.texts, rows.places, strict=True)):
+            label = labels[index] if labels else None
+            if not text or text.isspace() or (labels and not label):
+                continue
+            draws, of_class = Draws(key ^ place), None
+            if weights and label:
+                own = weights[top_class(label)]
+                if draws.uniform() >= max(own):
+                    continue
+                of_class = draws.weighted(own)
+            if found := partners.draw(draws, of_class, place, sources[index]):
+                if rows.partners is not None:
+                    rows.partners.setdefault(place, []).append(found[0])
+                yield index, found[1], partners.label(found[0]), draws
+
+    def _partners(self, rows: Rows, setting: Setting) -> Partners:
+        if self.pool is not None:
+            classes = None if rows.labels is None else setting.classes
+            if classes not in self._pools:
+                self._pools[classes] = self._read_pool(classes)
+            return self._pools[classes]
+        if setting.partners is None:
+            raise ValueError(f"{self.name} cannot find a dataset to draw partners from. Pass pool=dataset.")
+        partners = setting.partners()
+        if isinstance(partners, StreamBuffer):
+            partners.remember(rows)
+        return partners
+
+    def _read_pool(self, classes: Classes | None) -> Partners:
+        column = find_label_column(self.pool.column_names, self.label_column) if classes and self._is_dataset else None
+        if classes and not column:
+            raise ValueError(f"The rows have labels, so pool= must be a Dataset with a {self.label_column!r} column.")
+        return Pool(self.pool, self.text_column, column, classes) if self._is_dataset else Partners(self.pool)
+
+    @property
+    def _is_dataset(self) -> bool:
+        return not isinstance(self.pool, list | tuple)
+
+    @cached_property
+    def _pools(self) -> dict[Classes | None, Partners]:
+        return {}
+
+    def _weights(self, rows: Rows, classes: Classes | None) -> PairWeights | None:
+        if self.pairs is None:
+            return None
+        if classes is None or rows.labels is None:
+            raise ValueError("pairs= needs labelled rows.")
+        try:
+            return pair_weights({(classes.index(a), classes.index(b)): w for (a, b), w in self.pairs.items()}, classes)
+        except ValueError as error:
+            raise ValueError(f"In pairs=, {error}.") from None
+
+
+def pair_weights(pairs: Mapping[tuple[int, int], float], classes: Classes) -> PairWeights:
+    """A symmetric matrix whose largest weight is 1. A row is mixed with its class's largest weight as chance."""
+    matrix = [[0.0] * classes.count for _ in range(classes.count)]
+    for (a, b), weight in pairs.items():
+        matrix[a][b] = matrix[b][a] = max(matrix[a][b], weight / max(pairs.values()))
+    return matrix
+
+
+class _TextMixture(Mixture, register=False):
+    def join(self, texts: tuple[str, str], words: list[str], view: Viewer, draws: Draws) -> str:
+        raise NotImplementedError
+
+    def transform_rows(self, rows: Rows, setting: Setting, key: int) -> None:
+        view = self.viewer(setting)
+        for index, other, other_label, draws in self.matches(rows, setting, key):
+            text = rows.texts[index]
+            if setting.fit:
+                text, other = setting.fit(text, other)
+            own, added = text.split(None, self.max_words), other.split(None, self.max_words)
+            if len(own) + len(added) > self.max_words:
+                keep, take = fair_shares(len(own), len(added), self.max_words)
+                text, other = _trim(text, own, keep, view), _trim(other, added, take, view)
+            if not (own and added):
+                continue
+            rows.texts[index] = self.join((text, other), own + added, view, draws)
+            if rows.labels and (label := rows.labels[index]) and other_label:
+                rows.labels[index] = blend(label, other_label, len(added) / (len(own) + len(added)))
+
+
+def _trim(text: str, words: list[str], count: int, view: Viewer) -> str:
+    """The first `count` words of a text, without half a protected span. Cuts `words` to match."""
+    if len(words) <= count:
+        return text
+    cut = len(text[: -len(text.split(None, count)[-1])].rstrip())
+    hidden = view(text)
+    if hidden[cut] == HIDDEN:
+        cut = len(hidden[:cut].rstrip(HIDDEN).rstrip())
+        words[:] = text[:cut].split()
+    del words[count:]
+    return text[:cut]
+
+
+class TextMix(_TextMixture):
+    """Joins a row and a partner, one after the other."""
+
+    def join(self, texts: tuple[str, str], words: list[str], view: Viewer, draws: Draws) -> str:
+        return " ".join(texts)
+
+
+class SentMix(_TextMixture):
+    """Shuffles together the sentences of a row and a partner."""
+
+    def join(self, texts: tuple[str, str], words: list[str], view: Viewer, draws: Draws) -> str:
+        sentences = [text[start:end] for text in texts for start, end in sentence_spans(view(text))]
+        return " ".join(draws.shuffled(sentences))
+
+
+class WordMix(_TextMixture):
+    """Shuffles together the words of a row and a partner."""
+
+    def join(self, texts: tuple[str, str], words: list[str], view: Viewer, draws: Draws) -> str:
+        both = " ".join(texts)
+        hidden = f"{view(texts[0])} {view(texts[1])}"
+        if HIDDEN in hidden:  # A protected span moves as one piece.
+            words = [both[slice(*match.span())] for match in _UNIT.finditer(hidden)]
+        return " ".join(draws.shuffled(words))

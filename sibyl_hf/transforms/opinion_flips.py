@@ -1,0 +1,148 @@
+"""Transmutations that turn opinions round: antonyms, and adding or removing negation."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections.abc import Iterator
+from functools import cached_property
+
+from sibyl_hf.labels import Vector
+from sibyl_hf.language import grammar as g
+from sibyl_hf.language.negating import negate_opinion, negate_verb, remove_negation
+from sibyl_hf.language.negation import Negation, find_negations, has_cue
+from sibyl_hf.language.opinions import Opinion, find_opinions
+from sibyl_hf.language.words import HIDDEN, Edit, Words
+from sibyl_hf.transforms.draws import Draws
+from sibyl_hf.transforms.editing import Rated, Transmutation, leaning, mirrored
+from sibyl_hf.transforms.rows import Setting
+from sibyl_hf.transforms.swaps import RelationSwap
+
+Flip = tuple[list[Edit], list[Opinion]]
+"""Edits, and the opinions that they turn."""
+
+
+class _Reading:
+    """A text's words, negations and opinions. Protected opinions count, though they cannot be edited."""
+
+    def __init__(self, text: str, view: str) -> None:
+        self.words, self.view = Words(text), view
+        self.negations = find_negations(self.words)
+
+    @cached_property
+    def opinions(self) -> list[Opinion]:
+        return find_opinions(self.words, self.negations)
+
+    def allows(self, edits: list[Edit]) -> bool:
+        view = self.view
+        return not any(
+            HIDDEN in view[start:end] or (start == end and view[start - 1 : end + 1] == HIDDEN * 2)
+            for start, end, _ in edits
+        )
+
+
+class _OpinionFlip(Transmutation, Rated, register=False):
+    """Under the sentiment task, turns every opinion that supports the label, whatever the `rate`.
+
+    The label moves by the share of that support which was turned. Opinions that already point the
+    other way are left alone, so no two flips can cancel.
+    """
+
+    def flips(self, reading: _Reading, wanted: list[Opinion], draws: Draws) -> Iterator[Flip]:
+        raise NotImplementedError
+
+    def transmute(
+        self, text: str, view: str, label: Vector | None, draws: Draws, setting: Setting
+    ) -> tuple[list[Edit], Vector | None]:
+        reading, side = _Reading(text, view), leaning(label, setting.classes)
+        balance = sum(opinion.sign * opinion.weight for opinion in reading.opinions)
+        if side is None and label and len({opinion.sign for opinion in reading.opinions if opinion.weight >= 1}) > 1:
+            return [], label  # Without class names, nothing says which side a mixed text's label is on.
+        side = (balance > 0) - (balance < 0) if side is None else side
+        support = [opinion for opinion in reading.opinions if opinion.sign == side]
+        edits: list[Edit] = []
+        turned: dict[int, Opinion] = {}
+        for group, opinions in self.flips(reading, support, draws):
+            fresh = not any(opinion.words.start in turned for opinion in opinions)
+            apart = all(end <= a or b <= start for start, end, _ in group for a, b, _ in edits[-8:])
+            if fresh and apart and reading.allows(group) and all(opinion.sign == side for opinion in opinions):
+                edits += group
+                turned |= {opinion.words.start: opinion for opinion in opinions}
+        if not edits:
+            return [], label
+        share = sum(opinion.weight for opinion in turned.values()) / sum(opinion.weight for opinion in support)
+        if self.doubtful(share, reading):
+            return [], label
+        return edits, mirrored(label, setting.classes, share)
+
+    def doubtful(self, share: float, reading: _Reading) -> bool:
+        """Whether the text would be left so evenly split that no label is clearly right."""
+        return 0.25 < share < 0.6
+
+
+class ChangeAntonym(_OpinionFlip, RelationSwap):
+    """Replaces words with their opposites."""
+
+    relation = "antonyms"
+
+    def kept(self, task: str | None) -> frozenset[str]:
+        return frozenset()
+
+    def flips(self, reading: _Reading, wanted: list[Opinion], draws: Draws) -> Iterator[Flip]:
+        words, used = reading.words, set(reading.words.lower)
+        for opinion in wanted:
+            if opinion.opposites:
+                new = draws.choice([word for word in opinion.opposites if word not in used] or opinion.opposites)
+                used.add(new)
+                yield words.replace(opinion.words.start, new, len(opinion.words)), [opinion]
+
+
+class AddNegation(_OpinionFlip):
+    """Negates a clause."""
+
+    def edits(self, text: str, draws: Draws, task: str | None) -> list[Edit]:
+        reading = _Reading(text, text)
+        words, negated = reading.words, _negated_positions(reading.negations)
+        verbs = [i for i, word in enumerate(words.lower) if g.may_be_finite(word) and i not in negated]
+        # The first verb of a sentence is usually its main one.
+        firsts = {g.sentence_start(words, index): index for index in reversed(verbs)}
+        order = [*draws.shuffled(list(firsts.values())), *verbs]
+        return self.choose(text, self._one_a_sentence(words, order))
+
+    def _one_a_sentence(self, words: Words, order: list[int]) -> Iterator[list[Edit]]:
+        done = set()
+        for index in order:
+            sentence = g.sentence_start(words, index)
+            if sentence not in done and (edits := negate_verb(words, index)):
+                done.add(sentence)
+                yield edits
+
+    def flips(self, reading: _Reading, wanted: list[Opinion], draws: Draws) -> Iterator[Flip]:
+        negated = _negated_positions(reading.negations)
+        for opinion in wanted:
+            if opinion.words.start not in negated and (found := negate_opinion(reading.words, opinion)):
+                edits, scope = found
+                yield edits, _within(reading.opinions, scope)
+
+
+class RemoveNegation(_OpinionFlip):
+    """Makes a negated clause affirmative."""
+
+    def edits(self, text: str, draws: Draws, task: str | None) -> list[Edit]:
+        if not has_cue(text):
+            return []
+        words = Words(text)
+        return self.choose(text, (remove_negation(words, one) for one in draws.shuffled(find_negations(words))))
+
+    def flips(self, reading: _Reading, wanted: list[Opinion], draws: Draws) -> Iterator[Flip]:
+        for negation in dict.fromkeys(opinion.negation for opinion in wanted):
+            if negation and (edits := remove_negation(reading.words, negation)):
+                yield edits, _within(reading.opinions, negation.scope)
+
+
+def _within(opinions: list[Opinion], scope: range) -> list[Opinion]:
+    first = bisect_left(opinions, scope.start, key=lambda opinion: opinion.words.start)
+    return opinions[first : bisect_left(opinions, scope.stop, key=lambda opinion: opinion.words.start)]
+
+
+def _negated_positions(negations: list[Negation]) -> set[int]:
+    return {index for one in negations for index in range(one.clause_start, max(one.scope.stop, one.cue.stop))}

@@ -1,0 +1,73 @@
+"""Save a transform as versioned JSON, and load it back."""
+
+from __future__ import annotations
+
+import json
+import re
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from sibyl_hf.transforms.base import TRANSFORMS, Transform
+from sibyl_hf.transforms.compose import Compose, Sample
+
+FORMAT = "sibyl-hf/transform"
+VERSION = 1
+
+
+def _encode(name: str, value: Any) -> Any:
+    if isinstance(value, Transform):
+        arguments = {key: _encode(key, item) for key, item in value.arguments().items()}
+        return {"transform": value.name, "arguments": arguments}
+    if isinstance(value, re.Pattern):
+        return {"pattern": value.pattern, "flags": value.flags}
+    if isinstance(value, dict):
+        return {"items": [[_encode(name, key), item] for key, item in value.items()]}
+    if isinstance(value, list | tuple):
+        return [_encode(name, item) for item in value]
+    if value is None or isinstance(value, str | int | float):
+        return value
+    raise ValueError(f"{name}= holds a {type(value).__name__}, which JSON cannot. Set it after loading.")
+
+
+def _decode(node: dict[str, Any]) -> Any:
+    if node.keys() == {"pattern", "flags"}:
+        return re.compile(node["pattern"], node["flags"])
+    if node.keys() == {"items"}:
+        return {tuple(key): item for key, item in node["items"]}
+    if node.keys() == {"transform", "arguments"}:
+        return transform_class(node["transform"])(**node["arguments"])
+    return node
+
+
+def transform_class(name: str) -> type[Transform]:
+    """The class of this name, in any letter case."""
+    from difflib import get_close_matches
+
+    known = {key.lower(): kind for key, kind in (TRANSFORMS | {"Compose": Compose, "Sample": Sample}).items()}
+    if name.lower() not in known:
+        close = [known[match].__name__ for match in get_close_matches(name.lower(), known)]
+        raise ValueError(f"There is no transform named {name!r}. Try one of {close or sorted(TRANSFORMS)}.")
+    return known[name.lower()]
+
+
+def save_transform(transform: Transform, path: str | PathLike[str]) -> None:
+    document = {"format": FORMAT, "version": VERSION, "root": _encode("transform", transform)}
+    Path(path).write_text(json.dumps(document, indent=2) + "\n", encoding="utf-8")
+
+
+def load_transform(path: str | PathLike[str]) -> Transform:
+    """Read a transform that `Transform.save` wrote."""
+    content = Path(path).read_bytes()
+    try:
+        header = json.loads(content)
+        if not isinstance(header, dict) or header.get("format") != FORMAT:
+            raise ValueError("it is not a saved transform")
+        if header["version"] > VERSION:
+            raise ValueError(f"its format version {header['version']} needs a newer sibyl-hf")
+        transform = json.loads(content, object_hook=_decode)["root"]
+        if not isinstance(transform, Transform):
+            raise ValueError("it holds no transform")
+    except (ValueError, TypeError, KeyError, re.error) as error:
+        raise ValueError(f"Cannot load {path}: {error}") from None
+    return transform
