@@ -11,7 +11,10 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
+from sibyl_hf.models.shared import mean_pool
+
 Scores = NDArray[np.float64]
+SMALL_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 CPU_TOKENS_A_BATCH = 1024
 GPU_TOKENS_A_BATCH = 16_384
 
@@ -83,16 +86,16 @@ def probabilities(model: Any, tokenizer: Any, texts: Sequence[str], max_length: 
     return _run(model, tokenizer, texts, max_length, lambda inputs: model(**inputs).logits.float().softmax(-1))
 
 
-def mean_pool(hidden: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
-    weights = mask.unsqueeze(-1).to(hidden.dtype)
-    return (hidden * weights).sum(1) / weights.sum(1).clamp(min=1)
+def encoder_of(model: Any) -> Any:
+    """The part of a classifier that gives hidden states, or the model itself if it has none."""
+    return (model.get_base_model() if hasattr(model, "get_base_model") else model).base_model
 
 
 def embeddings(model: Any, tokenizer: Any, texts: Sequence[str], max_length: int | None = None) -> Scores:
     """The mean of the encoder's last hidden states for each text."""
 
     def read(inputs: dict[str, torch.Tensor]) -> torch.Tensor:
-        return mean_pool(model.base_model(**inputs)[0], inputs["attention_mask"])
+        return mean_pool(encoder_of(model)(**inputs)[0], inputs["attention_mask"])
 
     return _run(model, tokenizer, texts, max_length, read)
 

@@ -1,5 +1,6 @@
 """Add the "toxicity" task to `transformers.pipeline` without importing transformers."""
 
+from importlib import import_module
 from types import ModuleType
 
 import wrapt
@@ -9,6 +10,7 @@ DEFAULT_REVISION = "main"
 
 
 def _register(pipelines: ModuleType) -> None:
+    import_module("sibyl_hf.models")
     # `register_pipeline` would import in a circle here, and make saved pipelines need remote code.
     pipelines.PIPELINE_REGISTRY.supported_tasks["toxicity"] = {
         "impl": "sibyl_hf.toxicity.pipeline.ToxicityPipeline",

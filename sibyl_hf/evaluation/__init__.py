@@ -1,0 +1,1 @@
+"""Comparisons, test suites, attacks, plots and reports."""

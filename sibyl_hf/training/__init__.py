@@ -1,0 +1,1 @@
+"""The trainer, its batches, recipes, adaptive mixing and self-training."""

@@ -1,0 +1,200 @@
+"""Turn row numbers into batches of tensors.
+
+A training batch is a pure function of its tickets and the steering state. That is what makes loader
+workers, several ranks and resumed runs agree.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import torch
+
+from sibyl_hf.labels import Vector, top_class
+from sibyl_hf.training import adaptive, self_training
+from sibyl_hf.training.examples import Examples
+from sibyl_hf.training.opinions import write_opinion
+from sibyl_hf.training.recipe import Recipe
+from sibyl_hf.training.window import TokenWindow
+from sibyl_hf.transforms import Transform
+from sibyl_hf.transforms.draws import Draws, fold
+from sibyl_hf.transforms.pool import Partners
+from sibyl_hf.transforms.rows import Rows, Setting
+
+STAMP = "sibyl_stamp"
+_MODEL_INPUTS = ("input_ids", "attention_mask", "token_type_ids")
+
+
+@dataclass
+class Steering:
+    """What training has decided about its own data. It is saved with each checkpoint."""
+
+    revision: int = 0
+    pairs: list[adaptive.Confusion] = field(default_factory=list)
+    self_labelled: list[list[int]] = field(default_factory=list)
+
+
+class Tickets(torch.utils.data.Sampler):
+    """An epoch's rows as `epoch * count + row`, so that even a persistent worker knows the epoch."""
+
+    def __init__(self, count: int, seed: int, shuffle: bool) -> None:
+        self.count, self.seed, self.shuffle, self.epoch = count, seed, shuffle, 0
+
+    def set_epoch(self, epoch: int) -> None:
+        self.epoch = epoch
+
+    def __len__(self) -> int:
+        return self.count
+
+    def __iter__(self) -> Iterator[int]:
+        generator = np.random.default_rng([self.seed, self.epoch])
+        order = generator.permutation(self.count) if self.shuffle else np.arange(self.count)
+        return iter((order + self.epoch * self.count).tolist())
+
+
+@dataclass
+class RowNumbers(torch.utils.data.Dataset):
+    count: int
+
+    def __len__(self) -> int:
+        return self.count
+
+    def __getitem__(self, ticket: int) -> int:
+        return ticket
+
+
+@dataclass
+class PlainBatches:
+    """Rows as they are, for evaluation and prediction. Hard labels stay class indices."""
+
+    examples: Examples
+    tokenizer: Any
+    collator: Callable[[list[dict[str, Any]]], Any]
+    max_length: int
+
+    def __call__(self, indices: Sequence[int]) -> dict[str, Any]:
+        examples, batch = self.examples, self.inputs(indices)
+        if examples.is_soft:
+            rows = Rows([], [examples.label(index) for index in indices], indices)
+            batch["labels"] = torch.tensor(rows.label_column(examples.classes))
+        elif examples.has_labels:
+            batch["labels"] = torch.tensor(examples.row_classes[indices], dtype=torch.long)
+        return batch
+
+    def inputs(self, indices: Sequence[int]) -> dict[str, Any]:
+        if not self.examples.tokenised:
+            return self.encode([self.examples.text(index) for index in indices])
+        rows = (self.examples.dataset[int(index)] for index in indices)
+        return dict(self.collator([{name: row[name] for name in _MODEL_INPUTS if name in row} for row in rows]))
+
+    def encode(self, texts: Sequence[str | None]) -> dict[str, Any]:
+        encoded = self.tokenizer([text or "" for text in texts], truncation=True, max_length=self.max_length)
+        return dict(self.collator([dict(zip(encoded, row, strict=True)) for row in zip(*encoded.values(), strict=True)]))
+
+
+@dataclass
+class TrainingBatches:
+    """Labelled rows, self-labelled rows and written opinions, transformed afresh in each epoch."""
+
+    plain: PlainBatches
+    recipe: Recipe
+    task: str | None
+    seed: int
+    unlabelled: Partners | None
+    steered: bool
+    steering: Steering = field(default_factory=Steering)
+
+    @cached_property
+    def labelled(self) -> Any:
+        return self.plain.examples.labelled
+
+    @cached_property
+    def prior(self) -> Any:
+        examples = self.plain.examples
+        return np.bincount(examples.row_classes[self.labelled], minlength=examples.classes.count) / len(self.labelled)
+
+    @cached_property
+    def _window(self) -> TokenWindow:
+        return TokenWindow(self.plain.tokenizer, self.plain.max_length)
+
+    def __call__(self, tickets: Sequence[int]) -> dict[str, Any]:
+        indices = [int(self.labelled[ticket % len(self.labelled)]) for ticket in tickets]
+        if self.plain.examples.tokenised:
+            batch, labels = self.plain.inputs(indices), [self.plain.examples.label(index) for index in indices]
+        else:
+            rows = self.rows(indices, fold(fold(0, self.seed), tickets[0] // len(self.labelled)))
+            batch, labels = self.plain.encode(rows.texts), rows.labels or []
+        batch["labels"] = torch.tensor(labels)
+        if self.steered:
+            batch[STAMP] = torch.tensor([self.steering.revision, *tickets])
+        return batch
+
+    def refreshed(self, batch: dict[str, Any]) -> dict[str, Any]:
+        """The batch, made again if a worker or a prefetch made it before the steering last changed."""
+        if STAMP in batch:
+            revision, *tickets = batch[STAMP].tolist()
+            batch = batch if revision == self.steering.revision else self(tickets)
+            del batch[STAMP]
+        return batch
+
+    def rows(self, indices: list[int], key: int) -> Rows:
+        examples, pairs = self.plain.examples, self.steering.pairs
+        texts, labels, in_pairs, others = [], [], list[int](), list[int]()
+        for position, index in enumerate(indices):
+            draws = Draws(key ^ index)
+            if draws.uniform() < self.recipe.opinions:
+                sign = draws.choice((-1, 1))
+                text, label = write_opinion(sign, draws), self._opinion_label(sign)
+            else:
+                pair = None
+                if pairs and draws.uniform() < adaptive.MIXED_SHARE:
+                    pair = pairs[draws.weighted([count for _, _, count in pairs])][:2]
+                text, label = self._row(index, pair, draws)
+                (in_pairs if pair else others).append(position)
+            texts.append(text)
+            labels.append(label)
+        rows = Rows(texts, labels, indices)
+        setting = Setting(examples.classes, self.task, lambda: examples, fit=self._window)
+        if pairs:
+            weights = adaptive.partner_weights(pairs, examples.classes)
+            self._transform(rows, in_pairs, replace(setting, pairs=weights), key)
+            setting.pairs = [[0.0] * len(weights)] * len(weights)
+        self._transform(rows, others, setting, key)
+        return rows
+
+    def _opinion_label(self, sign: int) -> Vector:
+        """Spread over the classes on that side of the scale, since a word does not say how strong it is."""
+        side = [float(place * sign > 0) for place in self.plain.examples.classes.polarity or ()]
+        return [share / sum(side) for share in side]
+
+    def _row(self, index: int, pair: Sequence[int] | None, draws: Draws) -> tuple[str, Vector | None]:
+        """The ticket's own row, unless a self-labelled one or one from the confused pair takes its place."""
+        examples, chosen = self.plain.examples, self.steering.self_labelled
+        label = examples.label(index)
+        of_class = top_class(label or [1.0])
+        if pair and of_class not in pair:
+            of_class = draws.choice(pair)
+            if len(members := examples.members.get(of_class, ())):
+                index = draws.choice(members)
+        # Taking the ticket's class keeps the classes in the proportions of the labelled rows.
+        if self.unlabelled and chosen and chosen[of_class] and draws.uniform() < self_training.BATCH_SHARE:
+            return self.unlabelled.text(draws.choice(chosen[of_class])), examples.classes.one_hot(of_class)
+        return examples.text(index), examples.label(index)
+
+    def _transform(self, rows: Rows, positions: list[int], setting: Setting, key: int) -> None:
+        transform, examples = self.recipe.transform, self.plain.examples
+        if transform is None or not positions:
+            return
+        part = rows.subset(positions)
+        if isinstance(transform, Transform):
+            transform.apply(part, setting, key)
+        else:
+            batch = {examples.text_column: part.texts, examples.label_column: part.labels}
+            batch |= transform(dict(batch))
+            part.texts = list(batch[examples.text_column])
+            part.labels = list(map(examples.classes.vector, batch[examples.label_column] or (), part.places))
+        rows.update(positions, part)

@@ -1,0 +1,56 @@
+"""Write a model card from a run."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+from huggingface_hub import ModelCard, ModelCardData
+
+import sibyl_hf
+
+TEMPLATE = Path(__file__).with_name("classifier_card.md")
+_MARK = "with sibyl-hf"
+
+
+def write_card(trainer: Any, folder: str, **metadata: Any) -> None:
+    """Write README.md, or MODEL_CARD.md where a README.md of the user's own is in the way."""
+    source = str(trainer.model.config.name_or_path or "")
+    base_model = source if source and not Path(source).exists() else None
+    tags = metadata.get("tags") or []
+    data = ModelCardData(
+        library_name="transformers",
+        pipeline_tag="text-classification",
+        base_model=metadata.get("finetuned_from") or base_model,
+        tags=["sibyl-hf", *([tags] if isinstance(tags, str) else tags)],
+        language=metadata.get("language"),
+        license=metadata.get("license"),
+        datasets=metadata.get("dataset_tags"),
+    )
+    batches, classes = trainer.batches, trainer.classes
+    counts = batches.prior * len(batches.labelled) if batches else [0] * classes.count
+    evaluations = [entry for entry in trainer.state.log_history if any(key.endswith("accuracy") for key in entry)]
+    best = [entry for entry in evaluations if entry["step"] == trainer.state.best_global_step]
+    scored = best[0] if best and trainer.args.load_best_model_at_end else evaluations[-1] if evaluations else {}
+    card = ModelCard.from_template(
+        data,
+        template_path=str(TEMPLATE),
+        name=_as_text(metadata.get("model_name") or Path(folder).resolve().name),
+        base_model=base_model,
+        version=sibyl_hf.__version__,
+        classes=[(_as_text(classes.name(index)), round(count)) for index, count in enumerate(counts)],
+        recipe=_as_text(trainer.description),
+        steps=trainer.state.global_step,
+        args=trainer.args,
+        max_length=trainer.max_length,
+        scored_at=scored.get("step"),
+        scores={key: value for key, value in scored.items() if key.endswith(("accuracy", "loss"))},
+    )
+    path = Path(folder) / "README.md"
+    foreign = path.exists() and _MARK not in path.read_text(encoding="utf-8", errors="replace")
+    card.save(path.with_name("MODEL_CARD.md") if foreign else path)
+
+
+def _as_text(text: str) -> str:
+    """Text that Markdown shows as it is."""
+    return "".join(f"&#{ord(c)};" if c in "<>&|`*[]\\\n" else c for c in text)

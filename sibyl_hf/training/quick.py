@@ -1,0 +1,42 @@
+"""Fine-tune a pretrained model by name, with settings that suit small data."""
+
+from __future__ import annotations
+
+import os
+from typing import Any
+
+from transformers import TrainingArguments, set_seed
+
+from sibyl_hf.inference import default_device, has_bf16, load
+from sibyl_hf.labels import Classes
+from sibyl_hf.training.trainer import SibylTrainer
+
+
+def new_classifier(model: str, classes: Classes, seed: int) -> tuple[Any, Any]:
+    """A classifier for these classes, whose new head depends only on the seed."""
+    set_seed(seed)
+    return load(model, num_labels=classes.count, ignore_mismatched_sizes=True)
+
+
+def quick_arguments(
+    output_dir: Any, steps: int, batch_size: int, learning_rate: float, seed: int, **overrides: Any
+) -> TrainingArguments:
+    device = default_device().type
+    settings = {
+        "max_steps": steps,
+        "per_device_train_batch_size": batch_size,
+        "per_device_eval_batch_size": 32,
+        "learning_rate": learning_rate,
+        "seed": seed,
+        "use_cpu": device == "cpu",
+        "bf16": has_bf16(device),
+        "save_strategy": "no",
+        "logging_strategy": "no",
+        "report_to": [],
+    }
+    return TrainingArguments(os.fspath(output_dir), **settings | overrides)
+
+
+def quick_trainer(model: str, classes: Classes, args: TrainingArguments, **options: Any) -> SibylTrainer:
+    network, tokenizer = new_classifier(model, classes, args.seed)
+    return SibylTrainer(network, args, processing_class=tokenizer, classes=classes.names or classes.count, **options)

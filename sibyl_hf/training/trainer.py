@@ -1,0 +1,309 @@
+"""A `Trainer` for raw text, soft labels and transforms."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Mapping
+from contextlib import ExitStack
+from dataclasses import asdict, replace
+from typing import Any
+
+import numpy as np
+import torch
+from accelerate.utils import broadcast_object_list
+from torch.nn.functional import cross_entropy, one_hot
+from transformers import Trainer, TrainerCallback, TrainingArguments
+
+from sibyl_hf.accuracy import row_scores
+from sibyl_hf.inference import encoder_of, token_limit
+from sibyl_hf.labels import Classes, ClassSpec, checked_task, implied_task
+from sibyl_hf.training import adaptive as adapting
+from sibyl_hf.training import self_training
+from sibyl_hf.training.batches import STAMP, PlainBatches, RowNumbers, Steering, Tickets, TrainingBatches
+from sibyl_hf.training.card import write_card
+from sibyl_hf.training.contrastive import contrastive_loss, last_hidden_states
+from sibyl_hf.training.examples import Examples, as_dataset, settle_classes, unlabelled_texts
+from sibyl_hf.training.recipe import Recipe, default_recipe
+from sibyl_hf.training.tmix import mixed_hidden_states
+from sibyl_hf.transforms import Compose, SentMix, Transform
+from sibyl_hf.transforms.draws import fold
+
+logger = logging.getLogger("transformers.sibyl_hf")
+STATE_KEY, STATE_VERSION = "sibyl_hf", 1
+
+
+class SibylTrainer(Trainer):
+    """Fine-tunes a classifier on raw, mixed or tokenised rows, with soft-label cross-entropy.
+
+    Takes every argument of `transformers.Trainer`, and these:
+
+    Args:
+        transform: A transform, a list of them or a `Recipe`, applied afresh in each epoch. By default,
+            the measured recipe for the task and the amount of data. False trains plainly.
+        adaptive: Mix the class pairs that the last evaluation confused most. With several evaluation
+            splits, the name of the one that steers.
+        unlabeled_dataset: Texts to self-train on, besides the training rows labelled -1.
+        task: "topic", "sentiment" or "other".
+        classes: The class names in order, or their number.
+        text_column: The column of text. By default the transform's, or "text".
+        label_column: The column of labels. By default the transform's, or "label".
+        max_length: The most tokens a text. By default, the model's limit.
+    """
+
+    def __init__(
+        self,
+        model: Any = None,
+        args: TrainingArguments | None = None,
+        *positional: Any,
+        transform: Any = None,
+        adaptive: bool | str = False,
+        unlabeled_dataset: Any = None,
+        task: str | None = None,
+        classes: ClassSpec = None,
+        text_column: str | None = None,
+        label_column: str | None = None,
+        max_length: int | None = None,
+        **options: Any,
+    ) -> None:
+        transform = Compose(transform) if isinstance(transform, list | tuple) else transform
+        recipe = transform if isinstance(transform, Recipe) else Recipe(transform or None)
+        if adaptive and transform is None:
+            recipe = Recipe(SentMix())
+        own = recipe.transform if isinstance(recipe.transform, Transform) else Transform()
+        if adaptive and not own.mixes:
+            raise ValueError("adaptive=True steers a mixture, so transform= must include one, such as SentMix().")
+        if task and own.task and task != own.task:
+            raise ValueError(f"The trainer has task={task!r}, but its transform has task={own.task!r}.")
+        super().__init__(model, args, *positional, **options)
+        self.loss_is_scaled_for_ga = True
+        self.text_column, self.label_column = text_column or own.text_column, label_column or own.label_column
+        self.adaptive = bool(adaptive)
+        self._steering_split = adapting.steering_split(adaptive, self.eval_dataset) if adaptive else None
+        self._steering_loader: Any = None
+        if adaptive:
+            adapting.ensure_schedule(self.args)
+        self.max_length = self._checked_length(max_length)
+
+        held_out = self.eval_dataset if isinstance(self.eval_dataset, Mapping) else {"": self.eval_dataset}
+        roles = [("train_dataset", self.train_dataset), *(("eval_dataset", split) for split in held_out.values())]
+        splits = [as_dataset(rows, self.text_column, role) for role, rows in roles if rows is not None]
+        given = [Classes.given(spec) for spec in (classes, own.classes) if spec is not None]
+        self.classes = settle_classes(given, splits, self.label_column, self.model.config)
+        self.task = implied_task(checked_task(task) or own.task, self.classes)
+        self._name_classes(self.model)
+
+        checked = [self._plain(split, needs_labels=True) for split in splits]
+        self.batches: TrainingBatches | None = None
+        if self.train_dataset is not None:
+            plain = checked[0]
+            unlabelled = unlabelled_texts(plain.examples, unlabeled_dataset, own_rows=transform is not False)
+            recipe = self._checked_recipe(None if transform is None and not adaptive else recipe, plain.examples)
+            steered = self.adaptive or unlabelled is not None
+            self.batches = TrainingBatches(plain, recipe, self.task, self.args.seed, unlabelled, steered)
+            if not plain.examples.tokenised and recipe.transform:
+                self.batches([0])  # A transform that cannot run fails now, not in a worker.
+        self._tickets: Tickets | None = None
+        self.add_callback(_Lifecycle(self))
+
+    def _checked_length(self, max_length: int | None) -> int:
+        if self.processing_class is None:
+            return max_length or 0
+        limit = token_limit(self.model, self.processing_class)
+        if max_length is not None and not 4 <= max_length <= limit:
+            raise ValueError(f"max_length= must be between 4 and the model's limit of {limit}, not {max_length}.")
+        return max_length or limit
+
+    def _checked_recipe(self, recipe: Recipe | None, examples: Examples) -> Recipe:
+        if not len(examples.labelled):
+            raise ValueError("train_dataset has no labelled rows.")
+        if recipe is None:
+            recipe = default_recipe(self.task, self.classes, len(examples.labelled), not examples.tokenised)
+            if encoder_of(self.model) is self.model or self.args.n_gpu > 1:
+                recipe = replace(recipe, contrastive=0.0)
+            logger.warning("SibylTrainer's default for task=%r and this much data: %s.", self.task, recipe)
+        if examples.tokenised and (recipe.transform or recipe.opinions):
+            raise ValueError("These rows hold input_ids, which a transform would make stale. Pass the raw text.")
+        if recipe.opinions:
+            self.classes.pole(1)  # Raises if the names do not say which class is positive.
+        if isinstance(recipe.transform, Transform):
+            recipe.transform.moves_label(self.task)  # Raises if the task is missing or refuses.
+        return recipe
+
+    def _plain(self, rows: Any, needs_labels: bool) -> PlainBatches:
+        dataset = as_dataset(rows, self.text_column, "The dataset")
+        examples = Examples(dataset, self.text_column, self.label_column, self.classes, needs_labels)
+        if self.processing_class is None and not examples.tokenised:
+            raise ValueError("Raw text needs a tokenizer. Pass processing_class=tokenizer.")
+        return PlainBatches(examples, self.processing_class, self.data_collator, self.max_length)
+
+    def _name_classes(self, model: Any) -> None:
+        model.config.problem_type = "single_label_classification"
+        if self.classes.names:
+            model.config.id2label = dict(enumerate(self.classes.names))
+            model.config.label2id = {name: index for index, name in enumerate(self.classes.names)}
+
+    @property
+    def description(self) -> str:
+        """How this trainer trains, in words."""
+        if self.batches is None:
+            return "none"
+        extras = ["adaptive mixing"] * self.adaptive + ["self-training"] * (self.batches.unlabelled is not None)
+        return ", ".join([str(self.batches.recipe), *extras])
+
+    def _loader(self, batches: Any, count: int, size: int, **options: Any) -> Any:
+        args = self.args
+        loader = torch.utils.data.DataLoader(
+            RowNumbers(count),
+            batch_size=size,
+            collate_fn=batches,
+            num_workers=args.dataloader_num_workers,
+            pin_memory=args.dataloader_pin_memory and args.device.type != "cpu",
+            prefetch_factor=args.dataloader_prefetch_factor,
+            multiprocessing_context=args.dataloader_multiprocessing_context,
+            generator=torch.Generator().manual_seed(args.seed),  # Else the loader draws from dropout's stream.
+            **options,
+        )
+        return self.accelerator.prepare(loader)
+
+    def get_train_dataloader(self) -> Any:
+        if self.batches is None:
+            raise ValueError("Training needs a train_dataset.")
+        args, count = self.args, len(self.batches.labelled)
+        seed = args.seed if args.data_seed is None else args.data_seed
+        self._tickets = Tickets(count, seed, shuffle=args.train_sampling_strategy != "sequential")
+        options = {"drop_last": args.dataloader_drop_last, "persistent_workers": args.dataloader_persistent_workers}
+        return self._loader(self.batches, count, self._train_batch_size, sampler=self._tickets, **options)
+
+    def get_eval_dataloader(self, eval_dataset: Any = None) -> Any:
+        name = eval_dataset if isinstance(eval_dataset, str) else None
+        rows = self.eval_dataset[name] if name else self.eval_dataset if eval_dataset is None else eval_dataset
+        if rows is None:
+            raise ValueError("Evaluation needs an eval_dataset.")
+        loader = self.get_test_dataloader(rows)
+        if self.adaptive and (name == self._steering_split if name else rows is self.eval_dataset):
+            self._steering_loader = loader
+        return loader
+
+    def get_test_dataloader(self, test_dataset: Any) -> Any:
+        plain = self._plain(test_dataset, needs_labels=False)
+        return self._loader(plain, len(plain.examples), self.args.eval_batch_size)
+
+    def get_batch_samples(self, epoch_iterator: Any, num_batches: int, device: Any) -> tuple[list[Any], int]:
+        """One step's batches, and their number of rows, by which the loss is divided."""
+        assert self.batches is not None
+        if self.batches.unlabelled and self.state.global_step in self_training.round_steps(self.state.max_steps):
+            self._self_label(self.batches)
+        samples = [self.batches.refreshed(batch) for _, batch in zip(range(num_batches), epoch_iterator, strict=False)]
+        return samples, sum(len(batch["labels"]) for batch in samples)
+
+    def compute_loss(
+        self, model: Any, inputs: dict[str, Any], return_outputs: bool = False, num_items_in_batch: Any = None
+    ) -> Any:
+        # Given float labels, the model would switch itself to a multi-label loss.
+        labels, inputs = inputs["labels"], {key: value for key, value in inputs.items() if key not in ("labels", STAMP)}
+        recipe = self.batches.recipe if self.batches and model.training else Recipe()
+        targets = labels if labels.ndim == 2 else one_hot(labels.clamp(min=0), self.classes.count).float()
+        known = labels.reshape(len(labels), -1)[:, 0] >= 0
+        with ExitStack() as stack:
+            if recipe.tmix:
+                key = fold(fold(self.args.seed, self.state.global_step), inputs["input_ids"].sum().item())
+                targets = stack.enter_context(mixed_hidden_states(self.model, targets, key))
+            hidden = stack.enter_context(last_hidden_states(self.model)) if recipe.contrastive else []
+            outputs = model(**inputs)
+        rows = num_items_in_batch if model.training and num_items_in_batch else known.sum().clamp(min=1)
+        if self.compute_loss_func:
+            loss = self.compute_loss_func(outputs, labels, num_items_in_batch=rows)
+        else:
+            smoothing = self.args.label_smoothing_factor
+            loss = cross_entropy(outputs.logits[known].float(), targets[known], reduction="sum", label_smoothing=smoothing)
+            loss = loss / rows
+        if hidden:
+            mask = inputs.get("attention_mask", torch.ones_like(inputs["input_ids"]))
+            pairwise = contrastive_loss(hidden[0][known], mask[known], targets[known].float())
+            loss = loss + recipe.contrastive * pairwise * known.sum() / rows
+        return (loss, outputs) if return_outputs else loss
+
+    def evaluation_loop(
+        self,
+        dataloader: Any,
+        description: str,
+        prediction_loss_only: bool | None = None,
+        ignore_keys: list[str] | None = None,
+        metric_key_prefix: str = "eval",
+    ) -> Any:
+        steers = self.is_in_train and dataloader is self._steering_loader
+        loss_only = self.args.prediction_loss_only and not steers
+        output = super().evaluation_loop(dataloader, description, loss_only, ignore_keys, metric_key_prefix)
+        scores = output.predictions[0] if isinstance(output.predictions, tuple) else output.predictions
+        if not (isinstance(scores, np.ndarray) and isinstance(output.label_ids, np.ndarray)):
+            return output
+        known = output.label_ids.reshape(len(scores), -1)[:, 0] >= 0
+        scores, labels = (
+            (values if values.ndim == 2 else values[:, None] == np.arange(self.classes.count))[known].astype(float)
+            for values in (scores, output.label_ids)
+        )
+        if len(labels):
+            predicted = scores.argmax(axis=1)
+            correct = labels[np.arange(len(labels)), predicted] == labels.max(axis=1)
+            defaults = {"accuracy": correct.mean(), "weighted_top_k_accuracy": row_scores(scores, labels).mean()}
+            for name, value in defaults.items():
+                output.metrics.setdefault(f"{metric_key_prefix}_{name}", float(value))
+            if steers:
+                self._adapt(adapting.confused_pairs(predicted[~correct], labels.argmax(axis=1)[~correct]))
+        return output
+
+    def _adapt(self, pairs: list[adapting.Confusion]) -> None:
+        self._steer(pairs=pairs)
+        named = ", ".join(f"{self.classes.name(a)} with {self.classes.name(b)} ({n} mistakes)" for a, b, n in pairs)
+        self._note(f"mixing {named or 'all classes, since none are confused'}", confused_pairs=named)
+
+    def _self_label(self, batches: TrainingBatches) -> None:
+        assert batches.unlabelled is not None
+        state, count = self.state, len(batches.unlabelled)
+        usable = min(max(2000, state.max_steps * self.args.train_batch_size), self_training.MAX_SCORED)
+        sample = np.random.default_rng([self.args.seed, state.global_step]).permutation(count)[:usable].tolist()
+        texts = [batches.unlabelled.text(index) for index in sample]
+        progress = state.global_step / state.max_steps
+        chosen = self_training.self_label(self.model, self.processing_class, texts, batches.prior, progress, self.max_length)
+        # Ranks hold the same weights, but their kernels need not round alike.
+        self._steer(self_labelled=broadcast_object_list([[[sample[row] for row in rows] for rows in chosen]])[0])
+        taken = sum(map(len, chosen))
+        self._note(f"self-labelled {taken} of {count} rows", self_labelled_rows=taken)
+
+    def _steer(self, **changes: Any) -> None:
+        assert self.batches is not None
+        self.batches.steering = replace(self.batches.steering, revision=self.batches.steering.revision + 1, **changes)
+        self.state.stateful_callbacks[STATE_KEY] = {"version": STATE_VERSION, **asdict(self.batches.steering)}
+
+    def _note(self, message: str, **entry: Any) -> None:
+        self.state.log_history.append({"step": self.state.global_step, **entry})
+        if self.is_world_process_zero():
+            logger.warning("Step %d: %s.", self.state.global_step, message)
+
+    def save_model(self, output_dir: str | None = None, _internal_call: bool = False) -> None:
+        super().save_model(output_dir, _internal_call)
+        if self.args.should_save and not _internal_call and not self.args.push_to_hub:
+            write_card(self, str(output_dir or self.args.output_dir))
+
+    def create_model_card(self, **metadata: Any) -> None:
+        if self.is_world_process_zero():
+            write_card(self, self.args.output_dir, **metadata)
+
+
+class _Lifecycle(TrainerCallback):
+    def __init__(self, trainer: SibylTrainer) -> None:
+        self.trainer = trainer
+
+    def on_train_begin(self, args: Any, state: Any, control: Any, **unused: Any) -> None:
+        """Restore a checkpoint's steering, which `Trainer` reads but does not hand on."""
+        saved = dict(state.stateful_callbacks.get(STATE_KEY, {}))
+        if saved.pop("version", STATE_VERSION) > STATE_VERSION:
+            raise ValueError("This checkpoint was written by a newer sibyl-hf.")
+        assert self.trainer.batches is not None
+        self.trainer.batches.steering = Steering(**saved)
+        self.trainer._name_classes(self.trainer.model)  # `model_init` makes a new model for each run.
+
+    def on_epoch_begin(self, args: Any, state: Any, control: Any, **unused: Any) -> None:
+        """A resumed loader on several ranks is wrapped too deeply for `set_epoch` to reach the sampler."""
+        if self.trainer._tickets is not None:
+            self.trainer._tickets.set_epoch(int(state.epoch or 0))
