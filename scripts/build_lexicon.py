@@ -211,6 +211,13 @@ def senses_with_antonyms() -> dict[str, list[tuple[str, list[str]]]]:
     return table
 
 
+def insult_opposites() -> dict[str, list[str]]:
+    """WordNet gives a noun such as "idiot" no antonym."""
+    sides = [line.split(" | ") for line in sections("abuse")["opposites"]]
+    table = inflected((word, "n", other) for insults, others in sides for word in insults.split() for other in others.split())
+    return {word: entry["n"] for word, entry in table.items()}
+
+
 def names_and_places() -> dict[str, list[str]]:
     def distinct(names: Iterable[str]) -> list[str]:
         return sorted(name for name in names if name.lower() not in tags() or name in ("John", "Smith", "Peter"))
@@ -270,6 +277,7 @@ def tables() -> dict[str, Any]:
         **{name: inflected(pairs) for name, pairs in noun_relations().items()},
         "verbs": {found[tag]: (word, form) for tag, form in finite for word, found in reversed(verbs.items())},
         "inflections": {word: (found["VBZ"], found["VBD"]) for word, found in verbs.items()},
+        "insult_opposites": insult_opposites(),
         "senses": senses_with_antonyms(),
         "entities": names_and_places(),
         "emoji": emoji_words(),

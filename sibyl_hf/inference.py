@@ -17,6 +17,7 @@ Scores = NDArray[np.float64]
 SMALL_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 CPU_TOKENS_A_BATCH = 1024
 GPU_TOKENS_A_BATCH = 16_384
+_PROMPTS_A_BATCH = 16
 
 
 def default_device() -> torch.device:
@@ -104,9 +105,9 @@ def unit_rows(vectors: Scores) -> Scores:
     return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
 
 
-def prefer_fast_attention(model: Any) -> Any:
+def prefer_fast_attention(model: Any, bf16: bool | None = None) -> Any:
     """On a CPU, PyTorch's fused attention is slower in bfloat16 than the plain one."""
-    if model.device.type == "cpu" and has_bf16("cpu"):
+    if model.device.type == "cpu" and has_bf16("cpu") and bf16 is not False:
         model.set_attn_implementation("eager")
     return model
 
@@ -121,3 +122,16 @@ def load(name: str, kind: str = "AutoModelForSequenceClassification", **options:
 
 load_shared = cache(load)
 """`load`, once a process, for models that are only read."""
+
+
+def generate(name: str, prompts: Sequence[str], max_new_tokens: int, count: int = 1) -> list[list[str]]:
+    """A seq2seq model's best outputs for each prompt. Nothing is sampled, and fp32 keeps rows independent of their batch."""
+    outputs: list[str] = []
+    for start in range(0, len(prompts), _PROMPTS_A_BATCH):
+        model, tokenizer = load_shared(name, "AutoModelForSeq2SeqLM")
+        batch = list(prompts[start : start + _PROMPTS_A_BATCH])
+        inputs = tokenizer(batch, padding=True, truncation=True, return_tensors="pt").to(model.device)
+        search = {"do_sample": False, "num_beams": count, "num_return_sequences": count, "no_repeat_ngram_size": 2}
+        tokens = model.generate(**inputs, max_new_tokens=max_new_tokens, **search)
+        outputs += tokenizer.batch_decode(tokens, skip_special_tokens=True)
+    return [outputs[start : start + count] for start in range(0, len(outputs), count)]

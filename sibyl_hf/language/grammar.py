@@ -107,3 +107,9 @@ def sentence_start(words: Words, index: int) -> int:
     while index > floor and lower[index - 1] not in SENTENCE_ENDS:
         index -= 1
     return index
+
+
+def is_content_word(word: str) -> bool:
+    """Whether a word is a noun, an adjective or a full verb. Unknown words mostly are."""
+    closed = word in AUXILIARIES or word in BE or word in DEGREE or word in DETERMINERS
+    return word.isalpha() and len(word) > 2 and not closed and tag(word)[:2] in ("NN", "JJ", "VB", "")

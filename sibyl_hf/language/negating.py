@@ -230,3 +230,11 @@ def _restore_verb(words: Words, first: int, after: int, auxiliary: str) -> list[
         return None
     inflected = {"do": words[verb], "does": forms[0], "did": forms[1]}[auxiliary]
     return words.replace(first, " ".join([*words.written[after:verb], inflected]), verb + 1 - first)
+
+
+def without_cue(words: Words, negation: Negation) -> list[Edit]:
+    """The edit that takes a cue out, whatever that does to the grammar. A contraction keeps its verb."""
+    first, last = negation.cue.start, negation.cue.stop - 1
+    if words[first] in CONTRACTED:
+        return [(words.start(first), words.end(first), match_case(words.written[first], CONTRACTED[words[first]]))]
+    return [(words.start(first), words.start(last + 1), "")]

@@ -13,12 +13,8 @@ _EMPTY = word_set("thing things way time lot get got make made said says say one
 
 
 def _content(words: Words) -> list[int]:
-    return [
-        index
-        for index, word in enumerate(words.lower)
-        if word.isalpha() and len(word) > 2 and word not in _EMPTY and word not in g.BE | g.AUXILIARIES
-        if g.tag(word)[:2] in ("NN", "JJ", "VB", "") and word not in lexicon.listed("words", "pivots")
-    ]
+    skipped = _EMPTY | lexicon.listed("words", "pivots")
+    return [index for index, word in enumerate(words.lower) if g.is_content_word(word) and word not in skipped]
 
 
 def _ranked(words: Words, scores: dict[int, float]) -> list[str]:

@@ -16,7 +16,6 @@ from sibyl_hf.transforms.mixtures import Mixture
 from sibyl_hf.transforms.rows import Rows, Setting
 
 PROMPT = "Generate a sentence that includes all the following words: {}"
-_BATCH = 16
 
 
 class _Generative(Transform, register=False):
@@ -51,19 +50,10 @@ class _Generative(Transform, register=False):
         return draws.shuffled(ranked[: count - 1] + draws.shuffled(ranked[count - 1 : count + 1])[:1])
 
     def write(self, concept_lists: Sequence[Sequence[str]]) -> list[str]:
-        """A sentence for each list. Decoding is greedy and in fp32, so a batch does not affect its rows."""
-        if not concept_lists:
-            return []
-        from sibyl_hf.inference import load_shared
+        from sibyl_hf.inference import generate
 
-        model, tokenizer = load_shared(self.model, "AutoModelForSeq2SeqLM")
-        sentences = []
-        for start in range(0, len(concept_lists), _BATCH):
-            prompts = [PROMPT.format(", ".join(words)) for words in concept_lists[start : start + _BATCH]]
-            inputs = tokenizer(prompts, padding=True, truncation=True, return_tensors="pt").to(model.device)
-            output = model.generate(**inputs, max_new_tokens=32, do_sample=False, no_repeat_ngram_size=2)
-            sentences += tokenizer.batch_decode(output, skip_special_tokens=True)
-        return sentences
+        prompts = [PROMPT.format(", ".join(words)) for words in concept_lists]
+        return [best for (best,) in generate(self.model, prompts, max_new_tokens=32)]
 
 
 def _side(text: str) -> int:

@@ -1,0 +1,1 @@
+"""Toxicity scoring that understands negation."""

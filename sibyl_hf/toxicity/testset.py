@@ -1,0 +1,46 @@
+"""The paper's negated test set (Not-in-Perspective, section 4.1)."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any
+
+from sibyl_hf.language import grammar as g
+from sibyl_hf.language.negation import find_negations
+from sibyl_hf.language.words import Words, match_case
+from sibyl_hf.registration import DEFAULT_MODEL
+from sibyl_hf.toxicity.denials import is_foul
+from sibyl_hf.toxicity.detector import ToxicityDetector
+from sibyl_hf.transforms.edits import splice
+
+
+def negated_test_set(
+    texts: Iterable[str], scorer: Any = DEFAULT_MODEL, threshold: float = 0.5
+) -> list[dict[str, Any]]:
+    """Put "not" before the words that carry each toxic comment's toxicity.
+
+    A word carries it if it is profane, or toxic by itself. Comments that the scorer does not flag, or
+    that have no such word outside a negation, are left out. Each row has `text`, `original` and `words`.
+    Many results are still abusive, so this set measures the paper's claim and is no ground truth.
+    """
+    detector, texts = ToxicityDetector(scorer, method="base", threshold=threshold), list(texts)
+    flagged = [Words(text) for text, result in zip(texts, detector(texts), strict=True) if result["label"] == "toxic"]
+    vocabulary = sorted({word for words in flagged for word in words.lower if g.is_content_word(word)})
+    results = zip(vocabulary, detector(vocabulary), strict=True)
+    carriers = {word for word, result in results if result["label"] == "toxic" or is_foul(word)}
+    rows = []
+    for words in flagged:
+        negated = {index for negation in find_negations(words) for index in negation.scope}
+        found = [index for index, word in enumerate(words.lower) if word in carriers and index not in negated]
+        starts = {_phrase_start(words, index, carriers) for index in found}
+        if starts:
+            edits = [(words.start(at), words.start(at), match_case(words.written[at], "not") + " ") for at in starts]
+            rows.append({"text": splice(words.text, edits), "original": words.text, "words": [words[i] for i in found]})
+    return rows
+
+
+def _phrase_start(words: Words, index: int, carriers: set[str]) -> int:
+    """Go back over modifiers and an article, to give "not a total idiot"."""
+    while words[index - 1] in carriers or words[index - 1] in g.DEGREE or g.tag(words[index - 1]) == "JJ":
+        index -= 1
+    return index - (words[index - 1] in g.ARTICLES)

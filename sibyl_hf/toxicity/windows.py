@@ -1,0 +1,38 @@
+"""Cut a text into windows so short that harmless padding cannot dilute an insult."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from sibyl_hf.language.sentences import sentence_spans
+
+WINDOW_WORDS = 64
+_OVERLAP = 12
+_SPLIT_BLOCK = 20_000
+# Punctuation and endless words cost tokens too, so a long run of characters counts as several words.
+_WORD = re.compile(r"\S{1,14}")
+
+
+def windows(text: str) -> list[tuple[int, int]]:
+    """Offsets of windows that cover every word. They hold whole sentences where those fit."""
+    if len(text) < _SPLIT_BLOCK and len(_WORD.findall(text)) <= WINDOW_WORDS:
+        return [(len(text) - len(text.lstrip()), len(text.rstrip()))] if text.strip() else []
+    found: list[tuple[int, int]] = []
+    room = 0
+    for start, end, size in _pieces(text):
+        if size <= room:
+            found[-1], room = (found[-1][0], end), room - size
+        else:
+            found.append((start, end))
+            room = WINDOW_WORDS - size
+    return found
+
+
+def _pieces(text: str) -> Iterator[tuple[int, int, int]]:
+    """Sentences with their sizes. One that is too long comes in overlapping parts."""
+    for start, end in sentence_spans(text):
+        words = [match.span() for match in _WORD.finditer(text, start, end)]
+        for first in range(0, max(len(words) - _OVERLAP, 1), WINDOW_WORDS - _OVERLAP):
+            part = words[first : first + WINDOW_WORDS]
+            yield part[0][0], part[-1][1], len(part)
