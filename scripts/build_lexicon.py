@@ -133,6 +133,18 @@ def wordnet_synonyms() -> Iterator[tuple[str, str, str]]:
                 yield word, part, other
 
 
+def looser_synonyms() -> Iterator[tuple[str, str, str]]:
+    """Candidates for the attacks, which filter them again with a sentence encoder."""
+    for word in VOCABULARY[:30_000]:
+        for part in parts(word) if word not in offensive() else ():
+            senses = [lemma.synset() for lemma in lemmas(word, part)[:3]]
+            near = senses + [similar for synset in senses[:2] for similar in synset.similar_tos()]
+            names = dict.fromkeys(name for synset in near for name in synset.lemma_names())
+            usable = [name for name in names if presentable(name, 2.2) and part in parts(name)]
+            own = polarity().get(word, 0)
+            yield from ((word, part, name) for name in usable[:24] if polarity().get(name, 0) in (own, 0))
+
+
 def usual_senses(wanted: str, share: float = 0.75) -> Iterator[tuple[str, str, Any]]:
     closed = grammar.DEGREE | grammar.PARTICLES | grammar.DETERMINERS | listed("words", "months and days")
     for word in VOCABULARY:
@@ -278,6 +290,7 @@ def tables() -> dict[str, Any]:
         "verbs": {found[tag]: (word, form) for tag, form in finite for word, found in reversed(verbs.items())},
         "inflections": {word: (found["VBZ"], found["VBD"]) for word, found in verbs.items()},
         "insult_opposites": insult_opposites(),
+        "neighbours": inflected([*listed_synonyms(), *looser_synonyms()]),
         "senses": senses_with_antonyms(),
         "entities": names_and_places(),
         "emoji": emoji_words(),

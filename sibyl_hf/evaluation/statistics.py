@@ -13,3 +13,11 @@ def margin(values: Sequence[float]) -> float | None:
     if len(values) < 2:
         return None
     return float(stats.t.ppf(0.975, len(values) - 1) * np.std(values, ddof=1) / np.sqrt(len(values)))
+
+
+def wilson(hits: int, trials: int) -> tuple[float, float]:
+    """The 95% Wilson interval of a proportion."""
+    if not trials:
+        return 0.0, 1.0
+    low, high = stats.binomtest(hits, trials).proportion_ci(method="wilson")
+    return float(low), float(high)

@@ -149,9 +149,10 @@ class Sample(_Composite, register=False):
                 before = list(group.texts)
                 step.apply(group, setting, fold(key, stage))
                 rows.update(indices, group)
-                if rows.applied is not None:
-                    for place, old, new in zip(group.places, before, group.texts, strict=True):
-                        rows.applied.setdefault(place, []).extend([step.name] * (old != new))
+                for at, place in enumerate(group.places if rows.applied is not None else ()):
+                    if rows.applied is not None and group.texts[at] != before[at]:
+                        label = group.labels[at] if group.labels else None
+                        rows.applied.setdefault(place, []).append((step.name, group.texts[at], label))
 
 
 def _draw_two(stages: list[list[Transform]], draws: Draws) -> tuple[Transform, Transform]:

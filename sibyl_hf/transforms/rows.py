@@ -42,8 +42,8 @@ class Rows:
     sources: Sequence[Any] = ()
     partners: dict[int, list[int]] | None = None
     """Given a dict, mixtures note the pool rows that each place took in."""
-    applied: dict[int, list[str]] | None = None
-    """Given a dict, `Sample` notes the transforms that changed each place."""
+    applied: dict[int, list[tuple[str, str, Vector | None]]] | None = None
+    """Given a dict, `Sample` notes each transform that changed a place, and the text and label after it."""
 
     def __post_init__(self) -> None:
         self.sources = self.sources or tuple(self.texts)

@@ -1,0 +1,150 @@
+"""Adversarial attacks: one greedy search, under three recipes (Sibylvariance, section 4.5)."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from os import PathLike
+from statistics import fmean
+from time import perf_counter
+from typing import Any
+
+import numpy as np
+from tqdm.auto import tqdm
+
+from sibyl_hf.evaluation.attack_recipes import RECIPES, AttackRecipe, Encoder, keeps_label
+from sibyl_hf.evaluation.report import Report, failure
+from sibyl_hf.evaluation.statistics import wilson
+from sibyl_hf.evaluation.subject import Subject, source_rows
+from sibyl_hf.inference import Scores
+from sibyl_hf.labels import top_class
+from sibyl_hf.language import grammar as g
+from sibyl_hf.language import lexicon
+from sibyl_hf.language.words import Edit, Words
+from sibyl_hf.transforms.draws import Draws, fold
+from sibyl_hf.transforms.edits import splice
+from sibyl_hf.transforms.protection import hide_defaults
+
+MAX_CHANGED = 0.4
+"""The largest share of a text's words that an attack may change, though two are always allowed."""
+_CONTEXT = 7
+
+
+@dataclass
+class _Search:
+    """One row's attack. Words are edited most important first, each at most once."""
+
+    subject: Subject
+    recipe: AttackRecipe
+    encoder: Encoder
+    text: str
+    true_class: int
+    budget: int
+    edits: list[Edit] = field(default_factory=list)
+    changed: int = 0
+    asked: set[str] = field(default_factory=set)
+
+    def query(self, texts: list[str]) -> Scores:
+        """Scores for as many of the texts as the budget allows."""
+        texts = texts[: self.budget - len(self.asked)]
+        self.asked.update(texts)
+        return self.subject(texts)
+
+    def run(self, draws: Draws) -> bool:
+        words = Words(hide_defaults(self.text))
+        confidence = self.query([self.text])[0, self.true_class]
+        most = min(max(2, int(MAX_CHANGED * len(self.text.split()))), self.recipe.max_edits)
+        for index in self._by_importance(words):
+            if self.changed == most or len(self.asked) >= self.budget:
+                break
+            if not (options := self._options(words, index, draws)):
+                continue
+            scores = self.query([splice(self.text, self.edits + edits) for edits in options])
+            flipped = scores.argmax(axis=1) != self.true_class
+            best = int(np.argmin(scores[:, self.true_class] - flipped))
+            if flipped[best] or scores[best, self.true_class] < confidence:
+                self.edits += options[best]
+                self.changed, confidence = self.changed + 1, scores[best, self.true_class]
+            if flipped[best]:
+                return True
+        return False
+
+    def _by_importance(self, words: Words) -> list[int]:
+        pivots = lexicon.listed("words", "pivots")
+        editable = [
+            index
+            for index, word in enumerate(words.lower)
+            if word not in pivots and (g.is_content_word(word) or (word.isalpha() and word.endswith("ly") and len(word) > 4))
+        ][: (self.budget - 1) // 2]
+        if not editable:
+            return []
+        blanked = [splice(self.text, [(words.start(i), words.end(i), self.recipe.blank)]) for i in editable]
+        return [editable[at] for at in self.query(blanked)[:, self.true_class].argsort(kind="stable")]
+
+    def _options(self, words: Words, index: int, draws: Draws) -> list[list[Edit]]:
+        candidates = dict.fromkeys(self.recipe.candidates(words, index, draws, self.encoder))
+        options = [words.replace(index, new) for new in candidates if keeps_label(words[index], new)]
+        if not options or self.recipe.cosine is None:
+            return options
+        start, end = words.start(max(index - _CONTEXT, 0)), words.end(min(index + _CONTEXT, len(words) - 1))
+        context = self.text[start:end]
+        edited = [splice(context, [(a - start, b - start, new) for a, b, new in edits]) for edits in options]
+        close = self.encoder.cosines(context, edited) >= self.recipe.cosine
+        return [edits for edits, keep in zip(options, close, strict=True) if keep]
+
+
+def attack(
+    model: Any,
+    dataset: Any,
+    recipe: str = "textfooler",
+    rows: int = 100,
+    budget: int = 500,
+    seed: int = 0,
+    out: str | PathLike[str] | None = None,
+    **data_options: Any,
+) -> Report:
+    """Try to flip a model's right predictions with edits that keep the true label.
+
+    Args:
+        model: A name or folder, a pipeline, a `(model, tokenizer)` pair, or a function from texts to probabilities.
+        dataset: Labelled rows. Of a `DatasetDict`, the test split.
+        recipe: "textfooler", "deepwordbug" or "textbugger".
+        rows: How many rows to sample.
+        budget: The most queries for one row.
+        seed: Decides the sample and the typos.
+        out: A folder for the report and the successful attacks.
+        data_options: `text_column`, `label_column`, and `classes`: the data's class names in the model's order.
+    """
+    if (recipe := recipe.lower()) not in RECIPES:
+        raise ValueError(f"recipe= must be one of {list(RECIPES)}, not {recipe!r}.")
+    if rows < 1 or budget < 1:
+        raise ValueError("rows= and budget= must be at least 1.")
+    subject, encoder = Subject(model), Encoder()
+    sources = source_rows(subject, dataset, rows, seed, **data_options)
+    started, first = perf_counter(), subject(sources.texts).argmax(axis=1)
+    outcomes: list[dict[str, Any]] = []
+    failures = []
+    for row, text in enumerate(tqdm(sources.texts, unit="row", desc="Attacking")):
+        label = sources.labels[row]
+        search = _Search(subject, RECIPES[recipe], encoder, text, top_class(label), budget)
+        outcome = "already wrong"
+        if first[row] == search.true_class:
+            outcome = "flipped" if search.run(Draws(fold(fold(0, seed), row))) else "held"
+        share = search.changed / max(len(text.split()), search.changed, 1)
+        outcomes.append({"text": text, "outcome": outcome, "queries": len(search.asked), "words_changed": share})
+        if outcome == "flipped":
+            edited = splice(text, search.edits)
+            failures.append(failure(text, edited, label, subject([edited])[0], transform=recipe))
+    attacked = [one for one in outcomes if one["outcome"] != "already wrong"]
+    flipped = [one for one in attacked if one["outcome"] == "flipped"]
+    results = {
+        "attacked": len(attacked),
+        "successes": len(flipped),
+        "success_rate": len(flipped) / len(attacked) if attacked else None,
+        "interval": wilson(len(flipped), len(attacked)),
+        "mean_queries": fmean(one["queries"] for one in attacked) if attacked else None,
+        "mean_words_changed": fmean(one["words_changed"] for one in flipped) if flipped else None,
+        "seconds": perf_counter() - started,
+        "rows": outcomes,
+    }
+    settings = {"recipe": recipe, "rows": len(outcomes), "budget": budget, "seed": seed}
+    return Report.of("attack", subject.name, sources.classes, settings, results, failures).saved(out)

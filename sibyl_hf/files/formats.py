@@ -1,0 +1,91 @@
+"""Records from text files, as people and spreadsheets save them. Every CSV cell stays text."""
+
+from __future__ import annotations
+
+import csv
+import json
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+from typing import Any, TextIO
+
+MAX_CELL = 10_000_000
+_HEADER_WITHIN = 30
+Record = dict[str, Any]
+
+
+def same_name(first: str, second: str) -> bool:
+    return first.strip().casefold() == second.strip().casefold()
+
+
+def _open(path: Path) -> TextIO:
+    return path.open(encoding="utf-8-sig", newline="")
+
+
+def _find_header(path: Path, text_column: str) -> tuple[int, str, list[str]]:
+    """The line that names the text column, its separator and its names. Lines above it are a title."""
+    with _open(path) as file:
+        lines = list(islice(file, _HEADER_WITHIN))
+    separators = "\t,;|" if path.suffix.lower() == ".tsv" else ",;\t|"
+    found = []
+    for number, line in enumerate(lines):
+        readings = [(next(csv.reader([line], delimiter=s, skipinitialspace=True), []), s) for s in separators]
+        named = [(cells, s) for cells, s in readings if any(same_name(cell, text_column) for cell in cells)]
+        if named:
+            cells, separator = max(named, key=lambda reading: len(reading[0]))
+            found.append((number, separator, [cell.strip() for cell in cells]))
+    if not found:
+        start = next((line.strip() for line in lines if line.strip()), None)
+        if start is None:
+            raise ValueError(f"{path} is empty.")
+        raise ValueError(f"{path} has no header with a column {text_column!r}. It starts {start[:80]!r}. Pass text_column=.")
+    # A title that happens to be the column's name stands alone on its line, above a fuller header.
+    return next((header for header in found if sum(map(bool, header[2])) > 1), found[0]) if len(found) > 1 else found[0]
+
+
+def delimited(path: Path, text_column: str) -> Iterator[Record]:
+    csv.field_size_limit(MAX_CELL)
+    header_line, separator, names = _find_header(path, text_column)
+    if repeated := [name for at, name in enumerate(names) if name and name in names[:at]]:
+        raise ValueError(f"{path} has two columns named {repeated[0]!r}.")
+    width = max(at + 1 for at, name in enumerate(names) if name)
+    with _open(path) as file:
+        header = next(islice(file, header_line, None))
+        reader = csv.reader(file, delimiter=separator, strict=True, skipinitialspace=f"{separator} " in header)
+        line = header_line + 2
+        try:
+            for cells in reader:
+                if "".join(cells).strip():
+                    if len(cells) < width or any(cells[len(names) :]):
+                        raise csv.Error(f"it has {len(cells)} cells, but the header has {width}")
+                    if all(names):
+                        yield dict(zip(names, cells, strict=False))
+                    else:
+                        pairs = enumerate(zip(names, cells, strict=False), 1)
+                        yield {name or f"column {at}": cell for at, (name, cell) in pairs if name or cell}
+                line = header_line + 2 + reader.line_num
+        except csv.Error as error:
+            advice = f"A cell that holds {separator!r}, a quote or a line break must be in double quotes."
+            raise ValueError(f"{path}, line {line}: {error}. {advice}") from None
+
+
+def json_lines(path: Path, text_column: str) -> Iterator[Record]:
+    with _open(path) as file:
+        for number, line in enumerate(file, 1):
+            if not line.strip():
+                continue
+            try:
+                record = json.loads(line)
+            except ValueError as error:
+                raise ValueError(f"{path}, line {number}: not valid JSON ({getattr(error, 'msg', error)}).") from None
+            if not isinstance(record, dict):
+                raise ValueError(f"{path}, line {number}: each line must be one JSON object.")
+            yield record
+
+
+def plain_lines(path: Path, text_column: str) -> Iterator[Record]:
+    with _open(path) as file:
+        yield from ({text_column: line.rstrip("\r\n")} for line in file if line.strip())
+
+
+READERS = {".csv": delimited, ".tsv": delimited, ".jsonl": json_lines, ".ndjson": json_lines, ".txt": plain_lines}
