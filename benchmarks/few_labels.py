@@ -60,7 +60,10 @@ def setfit(experiment: Experiment, seed: int, learning_rate: float) -> tuple[flo
     alike = np.arange(pairs) % 2 == 0
     for _ in range(budget.steps):
         first = generator.integers(len(rows), size=pairs)
-        second = [generator.choice(np.flatnonzero((labels == labels[a]) == same)) for a, same in zip(first, alike, strict=True)]
+        second = [
+            generator.choice(np.flatnonzero((labels == labels[a]) == same))
+            for a, same in zip(first, alike, strict=True)
+        ]
         chosen = [texts[index] for index in (*first, *second)]
         inputs = tokenizer(chosen, padding=True, truncation=True, max_length=budget.max_length, return_tensors="pt")
         with precision(model.device):
@@ -79,7 +82,7 @@ def setfit(experiment: Experiment, seed: int, learning_rate: float) -> tuple[flo
 def run(experiment: Experiment, name: str, seed: int) -> Run:
     kind, _, rate = name.partition("@")
     if kind == "stock":
-        return Run(name, seed, *stock(experiment, seed, float(rate or experiment.budget.learning_rate)))
+        return Run(name, seed, *stock(experiment, seed, float(rate or 1e-4)))
     if kind == "setfit":
         return Run(name, seed, *setfit(experiment, seed, float(rate or 2e-5)))
     return experiment.run(name, PARTS.get(name) or named_entry(name), seed)
@@ -109,7 +112,9 @@ def main() -> None:
                 path = folder / f"{name}-{seed}.json"
                 if not path.exists():
                     write_json(path, asdict(run(experiment, name, seed)))
-                runs.append(Run(**json.loads(path.read_bytes()) | ({"recipe": PLAIN} if name == args.recipes[0] else {})))
+                runs.append(
+                    Run(**json.loads(path.read_bytes()) | ({"recipe": PLAIN} if name == args.recipes[0] else {}))
+                )
         print(f"\n{folder.name}, where {PLAIN} is {args.recipes[0]}\n\n{Comparison(runs)}", flush=True)
 
 

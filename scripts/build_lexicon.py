@@ -158,13 +158,23 @@ def listed_opposites() -> Iterator[tuple[str, str, int, list[str]]]:
             sides = line.split(" | ")
             for sign, own, other in ((1, *sides), (-1, *reversed(sides))):
                 targets = other.partition(";")[0].replace("?", "")
-                words = [] if own == "least favorite" else own.replace(";", "").split()
-                options = [targets] if targets == "least favorite" else targets.split()
+                words, options = own.replace(";", "").split(), targets.split()
                 yield from ((word.rstrip("?"), part + "?" * word.endswith("?"), sign, options) for word in words)
 
 
 def opposite_pairs() -> list[tuple[str, str, str]]:
     return [(word, part, other) for word, part, _, options in listed_opposites() for other in options]
+
+
+def general_opposites() -> Iterator[tuple[str, str, str]]:
+    """For a polar adjective outside the list: its polar antonym, or else plain praise or blame."""
+    covered = {word for word, _, _ in opposite_pairs()}
+    for word, sign in polarity().items():
+        if word not in covered and parts(word) == "a" and not word.endswith(("er", "est")):
+            antonyms = [other.name() for lemma in lemmas(word, "a")[:1] for other in lemma.antonyms()]
+            polar = [other for other in antonyms if polarity().get(other) == -sign and presentable(other, 3.0)]
+            general = ["awful", "dreadful", "terrible"] if sign > 0 else ["wonderful", "excellent", "superb"]
+            yield from ((word, "a*", other) for other in polar or general)
 
 
 def wordnet_antonyms() -> Iterator[tuple[str, str, str]]:
@@ -226,7 +236,9 @@ def senses_with_antonyms() -> dict[str, list[tuple[str, list[str]]]]:
 def insult_opposites() -> dict[str, list[str]]:
     """WordNet gives a noun such as "idiot" no antonym."""
     sides = [line.split(" | ") for line in sections("abuse")["opposites"]]
-    table = inflected((word, "n", other) for insults, others in sides for word in insults.split() for other in others.split())
+    table = inflected(
+        (word, "n", other) for insults, others in sides for word in insults.split() for other in others.split()
+    )
     return {word: entry["n"] for word, entry in table.items()}
 
 
@@ -283,7 +295,7 @@ def tables() -> dict[str, Any]:
         "compounds": sorted({" ".join(pair) for pair in two_words if known.issuperset(pair)}),
         "polarity": grouped(polarity()),
         "offensive": sorted(offensive() | listed("abuse", "insults", "harms") - listed("abuse", "literal")),
-        "opposites": inflected(opposite_pairs()),
+        "opposites": inflected([*opposite_pairs(), *general_opposites()]),
         "synonyms": inflected([*listed_synonyms(), *wordnet_synonyms()]),
         "antonyms": inflected([*((w, p[0], o) for w, p, o in opposite_pairs() if "?" not in p), *wordnet_antonyms()]),
         **{name: inflected(pairs) for name, pairs in noun_relations().items()},

@@ -14,7 +14,6 @@ from numpy.typing import NDArray
 from sibyl_hf.models.shared import mean_pool
 
 Scores = NDArray[np.float64]
-SMALL_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 CPU_TOKENS_A_BATCH = 1024
 GPU_TOKENS_A_BATCH = 16_384
 _PROMPTS_A_BATCH = 16

@@ -5,8 +5,7 @@ from types import ModuleType
 
 import wrapt
 
-DEFAULT_MODEL = "unitary/toxic-bert"
-DEFAULT_REVISION = "main"
+from sibyl_hf.defaults import TOXICITY_MODEL
 
 
 def _register(pipelines: ModuleType) -> None:
@@ -15,7 +14,7 @@ def _register(pipelines: ModuleType) -> None:
     pipelines.PIPELINE_REGISTRY.supported_tasks["toxicity"] = {
         "impl": "sibyl_hf.toxicity.pipeline.ToxicityPipeline",
         "pt": (pipelines.AutoModelForSequenceClassification,),
-        "default": {"model": (DEFAULT_MODEL, DEFAULT_REVISION)},
+        "default": {"model": (TOXICITY_MODEL, "main")},
         "type": "text",
     }
 

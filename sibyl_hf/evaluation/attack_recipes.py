@@ -9,7 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from sibyl_hf.inference import SMALL_ENCODER, embeddings, load_shared, unit_rows
+from sibyl_hf.defaults import SMALL_ENCODER
+from sibyl_hf.inference import embeddings, load_shared, unit_rows
 from sibyl_hf.language import grammar as g
 from sibyl_hf.language import lexicon
 from sibyl_hf.language.words import Words
@@ -41,7 +42,11 @@ def _neighbours(words: Words, index: int, encoder: Encoder, most: int) -> list[s
     entries = lexicon.relation("neighbours").get(words[index], {})
     part = g.part_of_speech(words, index) or {"NN": "n", "JJ": "a", "VB": "v", "RB": "r"}.get(g.tag(words[index])[:2])
     options = [] if words.is_name(index) else entries.get(part or "", [])
-    ranked = sorted(zip(encoder.cosines(words[index], options).tolist(), options, strict=True), reverse=True) if options else []
+    ranked = (
+        sorted(zip(encoder.cosines(words[index], options).tolist(), options, strict=True), reverse=True)
+        if options
+        else []
+    )
     return [option for cosine, option in ranked if cosine >= _WORD_COSINE][:most]
 
 
@@ -89,6 +94,8 @@ def keeps_label(old: str, new: str) -> bool:
     opposites = {word for options in lexicon.relation("antonyms").get(old, {}).values() for word in options}
     allowed = (0, polarity.get(old, 0))
     parts = new.split()
-    return bool(parts) and new != old and all(
-        part not in pivots and part not in opposites and polarity.get(part, 0) in allowed for part in parts
+    return (
+        bool(parts)
+        and new != old
+        and all(part not in pivots and part not in opposites and polarity.get(part, 0) in allowed for part in parts)
     )

@@ -73,7 +73,8 @@ class _Search:
         editable = [
             index
             for index, word in enumerate(words.lower)
-            if word not in pivots and (g.is_content_word(word) or (word.isalpha() and word.endswith("ly") and len(word) > 4))
+            if word not in pivots
+            and (g.is_content_word(word) or (word.isalpha() and word.endswith("ly") and len(word) > 4))
         ][: (self.budget - 1) // 2]
         if not editable:
             return []

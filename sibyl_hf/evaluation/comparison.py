@@ -18,9 +18,10 @@ from tqdm.auto import tqdm
 from transformers import PrinterCallback
 
 from sibyl_hf.atomic import write_json
+from sibyl_hf.defaults import SMALL_ENCODER
 from sibyl_hf.evaluation.comparison_table import Comparison, Run
 from sibyl_hf.evaluation.recipes import Entry, entries
-from sibyl_hf.inference import SMALL_ENCODER, probabilities
+from sibyl_hf.inference import probabilities
 from sibyl_hf.labels import Classes, ClassSpec, agreed_classes, checked_task, implied_task
 from sibyl_hf.training.examples import Examples
 from sibyl_hf.training.quick import quick_arguments, quick_trainer
@@ -42,7 +43,7 @@ class Budget:
     steps: int = 150
     batch_size: int = 16
     max_length: int = 128
-    learning_rate: float = 1e-4
+    learning_rate: float | None = None
     unlabeled_rows: int = 2000
     test_rows: int = 2000
 
@@ -178,7 +179,9 @@ def compare(
         done[name, seed] = experiment.run(name, wanted[name], seed)
         runs.append(done[name, seed])
         if path:
-            write_json(path, {"format": FORMAT, "version": VERSION, "settings": settings, "runs": list(map(asdict, runs))})
+            write_json(
+                path, {"format": FORMAT, "version": VERSION, "settings": settings, "runs": list(map(asdict, runs))}
+            )
     comparison = Comparison([done[name, seed] for name in wanted for seed in seeds])
     if path:
         comparison.plot(path.with_suffix(".png"))

@@ -84,7 +84,9 @@ class Comparison:
             seeds = [100 * run.accuracy for run in self.runs if run.recipe == row["recipe"]]
             accuracy.plot(seeds, [height] * len(seeds), "o", color="#5b6cf0", alpha=0.45)
             accuracy.plot(100 * row["accuracy"], height, "|", color="black", markersize=16)
-            gain.errorbar(100 * row["gain"], height, xerr=100 * (row["margin"] or 0), fmt="o", color="#5b6cf0", capsize=3)
+            gain.errorbar(
+                100 * row["gain"], height, xerr=100 * (row["margin"] or 0), fmt="o", color="#5b6cf0", capsize=3
+            )
         accuracy.set_yticks(range(len(rows)), [row["recipe"] for row in rows], parse_math=False)
         accuracy.set(xlabel="Accuracy of each seed (%)", ylim=(-0.6, len(rows) - 0.4))
         gain.axvline(0, color="grey", linewidth=1)

@@ -24,7 +24,13 @@ SHOWN_FAILURES, SHOWN_A_TRANSFORM = 40, 4
 
 def failure(source: str, text: str, label: Vector | None, scores: Any, **cause: str) -> dict[str, Any]:
     predicted = int(scores.argmax())
-    return {"source": source, "text": text, "label": label, "predicted": predicted, "confidence": float(scores[predicted])} | cause
+    return {
+        "source": source,
+        "text": text,
+        "label": label,
+        "predicted": predicted,
+        "confidence": float(scores[predicted]),
+    } | cause
 
 
 class Report(dict[str, Any]):
@@ -49,7 +55,9 @@ class Report(dict[str, Any]):
 
     def failing_rows(self) -> Dataset:
         """The texts that the model got wrong, with their expected labels as vectors."""
-        features = Features(text=Value("string"), label=List(Value("float64")), source=Value("string"), transform=Value("string"))
+        features = Features(
+            text=Value("string"), label=List(Value("float64")), source=Value("string"), transform=Value("string")
+        )
         return Dataset.from_dict({name: [entry[name] for entry in self["failures"]] for name in features}, features)
 
     def html(self) -> str:

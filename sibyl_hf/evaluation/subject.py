@@ -93,7 +93,11 @@ def source_rows(
     label_column: str = "label",
 ) -> Sources:
     """A random sample of a dataset's labelled rows. `classes` are the data's names in the model's order."""
-    splits = [dataset[n] for n in ("test", "validation", "train") if n in dataset] if isinstance(dataset, Mapping) else [dataset]
+    splits = (
+        [dataset[n] for n in ("test", "validation", "train") if n in dataset]
+        if isinstance(dataset, Mapping)
+        else [dataset]
+    )
     for split in splits:
         column = find_label_column(split.column_names, label_column) or label_column
         require_column(split.column_names, column, "label_column")

@@ -90,10 +90,14 @@ def run_suites(
         for source, steps in found:
             # The blame goes to the first step after which the model is wrong.
             name, text, label = next(step for step in steps if _is_defect(subject([step[1]])[0], step[2]))
-            failures.append(failure(sources.texts[source], text, label, subject([text])[0], transform=name, pipeline=pipeline))
+            failures.append(
+                failure(sources.texts[source], text, label, subject([text])[0], transform=name, pipeline=pipeline)
+            )
         accuracy = float(np.mean(by_suite))
         drop = summary[0]["accuracy"] - accuracy if summary else 0.0
-        summary.append({"name": pipeline, "accuracy": accuracy, "margin": margin(by_suite), "drop": drop, "defects": len(found)})
+        summary.append(
+            {"name": pipeline, "accuracy": accuracy, "margin": margin(by_suite), "drop": drop, "defects": len(found)}
+        )
     settings = {"task": setting.task, "suites": suites, "size": size, "seed": seed}
     results = {"pipelines": summary, "transforms": _by_transform(tests, failures)}
     return Report.of("suites", subject.name, sources.classes, settings, results, failures).saved(out)

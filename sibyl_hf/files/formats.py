@@ -38,7 +38,9 @@ def _find_header(path: Path, text_column: str) -> tuple[int, str, list[str]]:
         start = next((line.strip() for line in lines if line.strip()), None)
         if start is None:
             raise ValueError(f"{path} is empty.")
-        raise ValueError(f"{path} has no header with a column {text_column!r}. It starts {start[:80]!r}. Pass text_column=.")
+        raise ValueError(
+            f"{path} has no header with a column {text_column!r}. It starts {start[:80]!r}. Pass text_column=."
+        )
     # A title that happens to be the column's name stands alone on its line, above a fuller header.
     return next((header for header in found if sum(map(bool, header[2])) > 1), found[0]) if len(found) > 1 else found[0]
 

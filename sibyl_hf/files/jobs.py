@@ -58,7 +58,9 @@ class _Copies:
         return copy_of(self.binding, batch, range(start, start + len(batch["text"])), copy)
 
 
-def augment_file(source: Source, target: Path, transform: Transform, copies: int, mapper: Mapper = map) -> Classes | None:
+def augment_file(
+    source: Source, target: Path, transform: Transform, copies: int, mapper: Mapper = map
+) -> Classes | None:
     """Write the source's rows, then transformed copies. Returns the classes if the labels became vectors."""
     check_target(target, source.name, source.columns)
     names = {"text": source.text_column} | ({"label": source.label_column} if source.label_column else {})
@@ -80,7 +82,9 @@ def augment_file(source: Source, target: Path, transform: Transform, copies: int
 
     whole, parts = tee(numbered())
     changes = mapper(work, (({key: batch[name] for key, name in names.items()}, *place) for batch, *place in parts))
-    merged = (b | {names[key]: column for key, column in new.items()} for new, (b, *_) in zip(changes, whole, strict=True))
+    merged = (
+        b | {names[key]: column for key, column in new.items()} for new, (b, *_) in zip(changes, whole, strict=True)
+    )
     write(target, _with_progress(merged, source.rows * (copies + 1)), features)
     return work.binding.setting.classes if moves else None
 

@@ -34,7 +34,9 @@ class Source:
             self.rows += len(next(iter(batch.values()), ()))
             columns |= dict.fromkeys(batch)
             if schema is None and (column := self._resolve(batch, label_column) or self._resolve(batch, "labels")):
-                cells.update(cell for cell in batch[column] if isinstance(cell, str) and not label_cells.is_vector(cell))
+                cells.update(
+                    cell for cell in batch[column] if isinstance(cell, str) and not label_cells.is_vector(cell)
+                )
         if not self.rows:
             raise ValueError(f"{name} has no rows.")
         self.columns = list(columns)
@@ -58,7 +60,9 @@ class Source:
         try:
             yield from self._read()
         except UnicodeDecodeError:
-            raise ValueError(f'{self.name} is not UTF-8. Save it as UTF-8, or as "CSV UTF-8" in a spreadsheet.') from None
+            raise ValueError(
+                f'{self.name} is not UTF-8. Save it as UTF-8, or as "CSV UTF-8" in a spreadsheet.'
+            ) from None
 
     def batches(self, parse_labels: bool = False) -> Iterator[Batch]:
         """Every column of every row, in order. Labels stay as they are written unless `parse_labels`."""
@@ -147,10 +151,16 @@ def open_splits(name: str, text_column: str = "text", label_column: str = "label
         return {"train": partial(open_file, path)}
     if not path.exists() and (path.suffix.lower() in SUFFIXES or name.startswith((".", "/")) or name.count("/") > 1):
         raise FileNotFoundError(f"There is no file or folder {name}.")
-    files = [file for file in sorted(path.glob("*")) if file.suffix.lower() in SUFFIXES and file.stem.upper() not in ("README", "LICENSE")]
+    files = [
+        file
+        for file in sorted(path.glob("*"))
+        if file.suffix.lower() in SUFFIXES and file.stem.upper() not in ("README", "LICENSE")
+    ]
     stems = [file.stem.lower() for file in files]
     if files and (len(files) == 1 or all(stem in _SPLITS and stems.count(stem) == 1 for stem in stems)):
-        return {stem if stem in _SPLITS else "train": partial(open_file, f) for stem, f in zip(stems, files, strict=True)}
+        return {
+            stem if stem in _SPLITS else "train": partial(open_file, f) for stem, f in zip(stems, files, strict=True)
+        }
     if any(file.suffix.lower() in (".csv", ".tsv") for file in files):
         raise ValueError(f"Name the files in {name} train, validation and test, or pass one of them.")
 

@@ -25,14 +25,22 @@ _NUMBER = re.compile(r"[+-]?\d+(?:[.,]\d+)?(?:[eE][+-]?\d+)?")
 def check_target(target: Path, source: str, columns: Sequence[str]) -> None:
     """Refuse, before any work, an output that would destroy or drop something."""
     suffix, origin = target.suffix.lower(), Path(source)
-    if target.exists() and origin.exists() and (target.samefile(origin) or origin.resolve() in target.resolve().parents):
+    if (
+        target.exists()
+        and origin.exists()
+        and (target.samefile(origin) or origin.resolve() in target.resolve().parents)
+    ):
         raise ValueError(f"{target} is the input. Choose another output.")
     if suffix and suffix not in SUFFIXES:
-        raise ValueError(f"Cannot write {target}. Its extension must be one of {', '.join(SUFFIXES)}, or none for a folder.")
+        raise ValueError(
+            f"Cannot write {target}. Its extension must be one of {', '.join(SUFFIXES)}, or none for a folder."
+        )
     if target.exists() and (target.is_dir() == bool(suffix) or (target.is_dir() and any(target.iterdir()))):
         raise ValueError(f"{target} is in the way. Choose a file's name, or a new or empty folder.")
     if suffix == ".txt" and len(columns) > 1:
-        raise ValueError(f"A .txt file holds text alone, and would lose the columns of {list(columns)}. Use .csv or .jsonl.")
+        raise ValueError(
+            f"A .txt file holds text alone, and would lose the columns of {list(columns)}. Use .csv or .jsonl."
+        )
 
 
 def write(target: Path, batches: Iterable[Batch], features: Callable[[], Any]) -> None:

@@ -8,9 +8,7 @@ from sibyl_hf.language.words import Words, word_set
 SUBJECTS = word_set("i you he she it we they u ya")
 OBJECTS = word_set("me you him her it us them u ya this that these those")
 SUBJECT_AND_BE = word_set("i'm im you're youre ur he's hes she's shes it's we're they're theyre that's thats there's")
-SUBJECT_AND_AUXILIARY = SUBJECT_AND_BE | {
-    f"{subject}'{ending}" for subject in SUBJECTS for ending in ("ve", "ll", "d")
-}
+SUBJECT_AND_AUXILIARY = SUBJECT_AND_BE | {f"{subject}'{ending}" for subject in SUBJECTS for ending in ("ve", "ll", "d")}
 FINITE_BE = word_set("am is are was were r 'm 're")
 BE = FINITE_BE | word_set("be been being")
 HAVE = word_set("have has had 've")
@@ -62,8 +60,12 @@ def skip_adverbs(words: Words, index: int, direction: int) -> int:
 def is_predicate(words: Words, index: int) -> bool:
     """Whether a word follows a form of "be" or a verb like it."""
     before = words[skip_adverbs(words, index - 1, -1)]
-    return before in BE or before in LINKING or before in SUBJECT_AND_BE or before.removesuffix("n't") in BE or (
-        before == "'s" and words[skip_adverbs(words, index - 1, -1) - 1] in ("it", "that", "he", "she")
+    return (
+        before in BE
+        or before in LINKING
+        or before in SUBJECT_AND_BE
+        or before.removesuffix("n't") in BE
+        or (before == "'s" and words[skip_adverbs(words, index - 1, -1) - 1] in ("it", "that", "he", "she"))
     )
 
 

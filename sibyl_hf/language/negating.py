@@ -16,6 +16,7 @@ _NEEDS_NEGATION = word_set(
     "nor neither bother bothered mind budge until unless whatsoever nearly necessarily exactly afford stand "
     "damn clue longer long matter care much enough quite except but"
 )
+_QUANTIFIED = word_set("problem problems complaints issues trouble regrets difficulties flaws")
 _DROPPED = word_set("ever anymore even")
 _RESISTS_NEGATION = word_set(
     "just simply also still only already almost nearly pretty fairly rather somewhat both sometimes often probably "
@@ -24,7 +25,7 @@ _RESISTS_NEGATION = word_set(
 _STAYS_BEFORE = word_set("also still probably definitely certainly just simply often sometimes absolutely")
 _PREDICATE_LEAD = word_set("a an the one of such some")
 _STATING = word_set(
-    "makes made make takes take took offers offer provides provide delivers gives gave does did produces found find"
+    "makes made make takes take took offers offer provides provide delivers gives gave produces"
 )
 _DO_SUPPORT = {"VBZ": "does", "VBD": "did", "VBP": "do"}
 _ASSERTIVE = word_set("it this that he she there what")
@@ -38,9 +39,7 @@ def negate_verb(words: Words, index: int) -> list[Edit] | None:
     if not contracted and (not words.is_word(subject) or words[subject] in g.QUESTION_WORDS | {"to", "and", "or"}):
         return None
     helps = g.tag(words[g.skip_adverbs(words, index + 1, 1)]) in ("VBN", "VBD") or after in ("got", "been")
-    if contracted or word in g.FINITE_BE | g.MODALS or (word == "'s" and words[index - 1] in _ASSERTIVE):
-        edits = _insert_not(words, index)
-    elif (word in g.HAVE and helps) or (word in g.DO and g.tag(after) in ("VB", "VBP")):
+    if contracted or word in g.FINITE_BE | g.MODALS or (word == "'s" and words[index - 1] in _ASSERTIVE) or (word in g.HAVE and helps) or (word in g.DO and g.tag(after) in ("VB", "VBP")):
         edits = _insert_not(words, index)
     else:
         edits = _support_with_do(words, index, subject)
@@ -48,28 +47,25 @@ def negate_verb(words: Words, index: int) -> list[Edit] | None:
 
 
 def negate_opinion(words: Words, opinion: Opinion) -> tuple[list[Edit], range] | None:
-    """Edits that negate the verb which asserts an opinion, and the words that then fall under it."""
-    index = opinion.words.start
-    verb = index
-    if opinion.part != "v" and not (opinion.part == "phrase" and g.may_be_finite(words[index])):
-        verb = _asserting_verb(words, index)
-    if words[index] == "i":
-        verb = index + 1
-    end = _clause_end(words, opinion.words.stop)
-    edits = None
+    """Edits that negate the clause which asserts an opinion, and the words that then fall under it."""
+    index, end = opinion.words.start, _clause_end(words, opinion.words.stop)
+    if opinion.part is None or words[index] == "too":
+        return None
+    is_verb = opinion.part == "v" or (opinion.part == "phrase" and g.may_be_finite(words[index]))
+    verb = index + 1 if words[index] == "i" else index if is_verb else _asserting_verb(words, index)
+    if verb < 0 or (is_verb and words.opens_sentence(index) and words[index] != "i"):
+        start = _fragment_start(words, index, end) if not is_verb and opinion.part != "r" else None
+        edits = None if start is None else _negate_fragment(words, start, opinion.words.stop, end)
+        return (edits, range(index, end)) if edits else None
     while words[end] in (",", "and") and g.tag(words[g.skip_adverbs(words, end + 1, 1)]) == "JJ":
         end = _clause_end(words, end + 1)
-    if verb >= 0 and words[end] != "?":
-        edits = negate_verb(words, verb)
-    elif verb < 0 and _is_fragment(words, index, end):
-        start = g.sentence_start(words, index)
-        edits = _negate_fragment(words, start)
-    if not edits:
+    if words[end] == "?" or words[verb - 1] == "there" or words[verb] == "there's" or not (edits := negate_verb(words, verb)):
         return None
     for at in range(opinion.words.stop, end):
-        if words[at] == "and" and g.tag(words[at - 1]) == "JJ" and not words.is_word(g.skip_adverbs(words, at + 1, 1) + 1):
+        last = g.skip_adverbs(words, at + 1, 1)
+        if words[at] == "and" and g.tag(words[at - 1]) == "JJ" and g.tag(words[last + 1])[:2] != "NN":
             edits += words.replace(at, "or")
-    return edits, range(verb if verb >= 0 else g.sentence_start(words, index), end)
+    return edits, range(min(verb, index), end)
 
 
 def _asserting_verb(words: Words, index: int) -> int:
@@ -84,20 +80,28 @@ def _asserting_verb(words: Words, index: int) -> int:
     return helper if words[helper] in g.HAVE | g.MODALS | g.SUBJECT_AND_AUXILIARY else at
 
 
-def _is_fragment(words: Words, index: int, end: int) -> bool:
-    """Whether an opinion opens a verbless sentence, such as "A charming comedy." or "Very good."."""
-    start = g.sentence_start(words, index)
-    lead = all(word in ("a", "an") or word in g.DEGREE for word in words.lower[start:index])
-    verbless = not any(map(g.is_finite_verb, words.lower[start:end]))
-    return lead and verbless and words[end] in g.SENTENCE_ENDS - {"?"} and (index > start or end - start < 4)
+def _fragment_start(words: Words, index: int, end: int) -> int | None:
+    """Where a verbless phrase starts that an opinion opens: "A charming comedy." or "Small, easy to use"."""
+    start, sentence = index, g.sentence_start(words, index)
+    while start > sentence and (words[start - 1] in ("a", "an") or words[start - 1] in g.DEGREE):
+        start -= 1
+    opens = start == sentence or words[start - 1] in (",", ";", "and", "&")
+    verbless = not any(map(g.is_finite_verb, words.lower[max(sentence, start - 6) : end]))
+    listed = start == sentence or not any(word in g.SUBJECTS | g.ARTICLES for word in words.lower[sentence:start])
+    return start if opens and verbless and listed and end - start < 9 and words[end] != "?" else None
 
 
-def _negate_fragment(words: Words, start: int) -> list[Edit] | None:
-    first = words.written[start]
-    if HIDDEN in first or words[start] in _RESISTS_NEGATION or first.isupper() and len(first) > 1:
+def _negate_fragment(words: Words, start: int, stop: int, end: int) -> list[Edit] | None:
+    """ "Not a charming comedy" and "not easy to use", but "battery life is not great"."""
+    if HIDDEN in words.phrase(start, end) or words[start] in _RESISTS_NEGATION | {"best", "worst", "better", "worse"}:
         return None
-    bare_noun = words[start] not in ("a", "an") and g.tag(words[_clause_end(words, start) - 1]) == "NN"
-    return None if bare_noun else words.replace(start, f"not {words[start]}")
+    if words[start] in ("a", "an") or stop == end or words[stop] in g.PARTICLES:
+        return words.replace(start, f"not {words.written[start] if words.written[start].isupper() else words[start]}")
+    if end - stop > 3 or not all(g.tag(word) in ("NN", "NNS", "VBG") or "n" in lexicon.parts_of_speech().get(word, "") for word in words.lower[stop:end]):
+        return None
+    verb = "are" if g.tag(words[end - 1]) == "NNS" else "is"
+    noun = words.text[words.start(stop) : words.end(end - 1)]
+    return words.replace(start, f"{noun} {verb} not {words.phrase(start, stop)}", end - start)
 
 
 def _insert_not(words: Words, index: int) -> list[Edit] | None:
@@ -107,6 +111,8 @@ def _insert_not(words: Words, index: int) -> list[Edit] | None:
     if not words.is_word(index + 1) or after in g.SUBJECTS or words[index] in ("may", "might", "must"):
         return None
     negator = "NOT" if words.written[index].isupper() and words.written[index + 1].isupper() else "not"
+    if after in ("so", "quite") and words[index] != "can":
+        return words.replace(index + 1, "not")
     if after in _STAYS_BEFORE:
         index += 1
     elif after in _RESISTS_NEGATION:
@@ -133,12 +139,14 @@ def _support_with_do(words: Words, index: int, subject: int) -> list[Edit] | Non
     adverbs = words.lower[subject + 1 : index]
     if adverbs == ["always"]:
         return words.replace(index - 1, "never")
-    first = index if _STAYS_BEFORE.issuperset(adverbs) or adverbs == ["really"] else subject + 1
+    first = index if _STAYS_BEFORE.issuperset(adverbs) or adverbs in (["really"], ["personally"]) else subject + 1
     return words.replace(first, f"{_DO_SUPPORT[form]} not {lemma}", index + 1 - first)
 
 
 def _clause_end(words: Words, index: int) -> int:
-    while words[index] not in g.CLAUSE_MARKS and words[index] not in g.SUBORDINATORS and words[index] not in (",", "and"):
+    while (
+        words[index] not in g.CLAUSE_MARKS and words[index] not in g.SUBORDINATORS and words[index] not in (",", "and", "&")
+    ):
         index += 1
     return index
 
@@ -197,13 +205,15 @@ def _drop_cue(words: Words, cue: int, after: int) -> list[Edit] | None:
     if word in ("not", "n't") and not fused:
         auxiliary, first = CONTRACTED.get(before + "n't", before), cue - 1
         if auxiliary not in g.AUXILIARIES | g.SUBJECT_AND_AUXILIARY | {"'s"}:
-            return _delete(words, cue, after) if words.opens_sentence(cue) or before in _STAYS_BEFORE else None
+            return _delete(words, cue, after) if not words.is_word(cue - 1) or before in _STAYS_BEFORE else None
     elif fused:
         auxiliary, first = CONTRACTED[word], cue
     elif word == "never":
         return _delete(words, cue, after) if not words.opens_sentence(cue) else None
-    elif word == "no" and (before in g.HAVE or g.is_predicate(words, cue)) and g.tag(words[after]) in ("NNS", "NN"):
-        return words.replace(cue, "some") if g.tag(words[after]) == "NNS" else None
+    elif word == "no" and words[cue + 1] in _QUANTIFIED and words[cue - 1] != "of":
+        return words.replace(cue, "some" if words[cue + 1].endswith(("s", "trouble")) else "a")
+    elif word == "no" and (before in g.HAVE or g.is_predicate(words, cue)) and g.tag(words[after]) == "NNS":
+        return words.replace(cue, "some")
     else:
         return None
     if auxiliary in g.DO:

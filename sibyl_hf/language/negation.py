@@ -9,19 +9,22 @@ from enum import StrEnum
 from sibyl_hf.language import grammar as g
 from sibyl_hf.language.words import APOSTROPHES, Words, word_set
 
-_STEMS = {stem: stem for stem in word_set("do does did is are was were has have had could would should must need might")}
+_STEMS = {
+    stem: stem for stem in word_set("do does did is are was were has have had could would should must need might")
+}
 _STEMS |= {"ca": "can", "wo": "will", "sha": "shall", "ai": "is"}
 CONTRACTED = {stem + ending: verb for stem, verb in _STEMS.items() for ending in ("n't", "nt")} | {"cannot": "can"}
 """Each negative contraction, and the auxiliary inside it."""
 NEGATIVE_PRONOUNS = word_set("nobody noone no-one none nothing nowhere")
 _CUES = word_set("not n't never no neither nor without hardly scarcely barely") | NEGATIVE_PRONOUNS | {*CONTRACTED}
+_PREDICATE_CUES = ("anything but", "far from", "the opposite of")
 _LONG_CUES = {
     tuple(phrase.split())
-    for phrase in ("by no means", "in no way", "no longer", "no one", "anything but", "far from", "no way")
+    for phrase in (*("by no means", "in no way", "no longer", "no one", "no way"), *_PREDICATE_CUES)
 }
-_FIRST_WORDS = _CUES | {phrase[0] for phrase in _LONG_CUES}
+_KEY_WORDS = _CUES | word_set("anything far opposite")
 _ANY_CUE = re.compile(
-    rf"\b(?:no|never|neither|without|hardly|scarcely|barely|cannot|anything\s+but|far\s+from)|n ?[{APOSTROPHES}] ?t\b"
+    rf"\b(?:no|never|neither|without|hardly|scarcely|barely|cannot|anything\s+but|far\s+from|opposite\s+of)|n ?[{APOSTROPHES}] ?t\b"
     rf"|\b(?:{'|'.join(_STEMS)})nt\b",
     re.IGNORECASE,
 )
@@ -88,8 +91,9 @@ def has_cue(text: str) -> bool:
 def find_negations(words: Words) -> list[Negation]:
     """Every negation in a text, in order."""
     cues: list[range] = []
-    for index in [index for index, word in enumerate(words.lower) if word in _FIRST_WORDS]:
-        if not (cues and index < cues[-1].stop) and (cue := _cue_at(words, index)):
+    for index in [index for index, word in enumerate(words.lower) if word in _KEY_WORDS]:
+        cue = (words[index - 1] in ("the", "in", "by") and _cue_at(words, index - 1)) or _cue_at(words, index)
+        if cue and not (cues and cue.start < cues[-1].stop):
             cues.append(cue)
     found = []
     for cue in cues:
@@ -104,7 +108,7 @@ def find_negations(words: Words) -> list[Negation]:
 def _cue_at(words: Words, index: int) -> range | None:
     for length in (3, 2):
         if tuple(words.lower[index : index + length]) in _LONG_CUES and index + length <= len(words):
-            if words[index] in ("far", "anything") and not g.is_predicate(words, index):
+            if words.phrase(index, index + length) in _PREDICATE_CUES and not g.is_predicate(words, index):
                 return None
             return range(index, index + length)
     abbreviation = words[index] == "no" and words[index + 1] == "." and words[index + 2].isdigit()
@@ -131,7 +135,7 @@ def _scope_end(words: Words, cue: range) -> int:
     index = first = cue.stop + (words[cue.stop] == "\n" and words.is_word(cue.stop + 1))
     for index in range(first, min(len(words), cue.stop + _MAX_SCOPE) + 1):
         word, before = words[index], words[index - 1]
-        if word in g.CLAUSE_MARKS or (word in g.SUBORDINATORS and index > cue.stop and before not in _REPORTING):
+        if word in g.CLAUSE_MARKS or (word in g.SUBORDINATORS and index > cue.stop and before not in _REPORTING and before != "as"):
             break
         if word in (",", "and", "or", "so"):
             joined = index + 1 + (word == "," and words[index + 1] in ("and", "or"))
@@ -192,7 +196,7 @@ def _kind(words: Words, cue: range, scope: range, start: int) -> Kind:
     experience = first == "never" or auxiliary in g.HAVE or "ever" in within.split()
     if experience and not _EXPERIENCE.isdisjoint(within.split()[:6]) and _SUPERLATIVE.search(within):
         return Kind.SUPERLATIVE
-    if (auxiliary in ("can", "could", "ca") or first in NEGATIVE_PRONOUNS) and _COMPARED.search(within):
+    if (auxiliary in ("can", "could", "ca", "will", "wo") or first in NEGATIVE_PRONOUNS) and _COMPARED.search(within):
         return Kind.SUPERLATIVE
     if not _REVERSERS.isdisjoint(words.lower[scope.start : min(scope.start + 3, scope.stop)]):
         return Kind.DOUBLE
@@ -201,7 +205,8 @@ def _kind(words: Words, cue: range, scope: range, start: int) -> Kind:
     if not _CONDITIONS.isdisjoint(words.lower[max(start - 1, 0) : cue.start]):
         return Kind.CONDITION
     lead = [word for word in words.lower[start : cue.start] if word not in _LEAD_INS]
-    if (not lead and first in ("don't", "dont")) or (lead in (["do"], ["try"]) and first in ("not", "n't")):
+    subjectless = words[start - 1] in ("and", "or") and start > 1 and words[start - 2] != ","
+    if (not lead and not subjectless and first in ("don't", "dont")) or (lead in (["do"], ["try"]) and first in ("not", "n't")):
         return Kind.COMMAND
     return Kind.DENIAL
 

@@ -14,6 +14,8 @@ _NEGATION_REACH = 6
 _HYPOTHETICAL = word_set("if wish unless hoped hoping hope expected expecting supposed whether tries trying wants")
 _UNREAL = word_set("could should might")
 _BRIDGES = word_set("to be been too that all at as much a an the think it is was 's one of any so")
+_EXPECTED = word_set("work works worked working buy fit last function")
+"""Words that give an opinion only when they are denied."""
 _WEAK = 0.5
 """The weight of a polar word outside the curated list. Many describe the subject, not the writer's view."""
 
@@ -50,7 +52,7 @@ def _phrases() -> dict[str, list[tuple[list[str], int, str]]]:
 
 @cache
 def _triggers() -> frozenset[str]:
-    return frozenset([*_phrases(), *lexicon.polarity(), "too"])
+    return frozenset([*_phrases(), *lexicon.polarity(), *_EXPECTED, "too"])
 
 
 def find_opinions(words: Words, negations: list[Negation] | None = None) -> list[Opinion]:
@@ -59,7 +61,10 @@ def find_opinions(words: Words, negations: list[Negation] | None = None) -> list
     governing = {index: negation for negation in negations for index in negation.scope}
     triggers, found, done = _triggers(), [], 0
     for index in [index for index, word in enumerate(words.lower) if word in triggers]:
-        if index < done or not (opinion := _phrase_at(words, index) or _word_at(words, index)):
+        opinion = None if index < done else _phrase_at(words, index) or _word_at(words, index)
+        if opinion is None and index >= done and words[index] in _EXPECTED and index in governing:
+            opinion = Opinion(range(index, index + 1), 1, _WEAK, [])
+        if opinion is None:
             continue
         done = opinion.words.stop
         if opinion.sign:
@@ -79,17 +84,28 @@ def _phrase_at(words: Words, index: int) -> Opinion | None:
 def _word_at(words: Words, index: int) -> Opinion | None:
     word, here = words[index], range(index, index + 1)
     sign = lexicon.polarity().get(word)
-    if not sign or (words.is_name(index) and not words.text.istitle()):
+    if not sign:
         return None
     entries = lexicon.table("opposites").get(word)
+    if words.is_name(index) and not (entries and "a" in entries and _opens_item(words, index)):
+        return Opinion(here, sign, _WEAK, [])
     if not entries:
         return None if word in ("like", "well", "pretty", "work", "right") else Opinion(here, sign, _WEAK, [])
+    if "a*" in entries:  # Its opposite is only a general one, which cannot take over a complement.
+        free = words[index + 1] not in g.PARTICLES
+        return Opinion(here, sign, _WEAK, entries["a*"] if free else [], "a")
     part = _part(words, index, entries)
     if part is None:
         return None if word in ("like", "likes") or "a?" in entries else Opinion(here, sign, _WEAK, [])
-    if words.phrase(index, index + 2) in lexicon.compounds() and part != "v" and word not in ("good", "bad", "great"):
+    if words.phrase(index, index + 2) in lexicon.compounds() and part != "v" and word not in ("good", "bad", "great", "easy"):
         return None
     return Opinion(here, sign, 1.0, entries[part], part[0])
+
+
+def _opens_item(words: Words, index: int) -> bool:
+    """Whether a word starts a sentence or an item of a list."""
+    before = g.skip_adverbs(words, index - 1, -1)
+    return not words.is_word(before) or words[before] == "and"
 
 
 def _part(words: Words, index: int, entries: dict[str, list[str]]) -> str | None:
@@ -109,7 +125,8 @@ def _part(words: Words, index: int, entries: dict[str, list[str]]) -> str | None
         verbal = word.endswith(("ing", "ed")) and (after in g.DETERMINERS or after in g.OBJECTS or head in g.SUBJECTS)
         if word in ("better", "best", "worse", "worst", "fast", "quick", "slow", "clean", "fun", "easy", "moving"):
             modifies = g.tag(after) in ("NN", "NNS", "JJ") or before in g.DETERMINERS
-            sure = modifies or g.is_predicate(words, index) or (before in g.DEGREE and word != "fun") or not before
+            listed = _opens_item(words, index) and (word in ("easy", "fun") or not words.is_word(index + 1))
+            sure = modifies or listed or g.is_predicate(words, index) or before in g.DEGREE or not before
             return "a" if sure and not verbal and after not in ("up", "down") else None
         return None if verbal else "a"
     if "n" in entries:
@@ -127,14 +144,14 @@ def _in_context(words: Words, opinion: Opinion, negation: Negation | None) -> Op
             break
         if word in _HYPOTHETICAL or (word in _UNREAL and not negation) or words.phrase(back, back + 2) == "would have":
             return Opinion(opinion.words, sign, _WEAK / 2, [], opinion.part)
-    if words[index - 1] in ("less", "least") or words.phrase(index - 2, index) in ("lack of", "short on", "devoid of"):
+    if words[index - 1] in ("less", "least") or words.phrase(index - 2, index) in ("lack of", "short on", "devoid of", "less than"):
         return Opinion(opinion.words, -sign, weight, [], opinion.part)
     if negation is None or negation.kind in (Kind.IDIOM, Kind.ANSWER):
         return opinion
     between = words.lower[negation.cue.stop : index]
     if negation.kind in (Kind.DENIAL, Kind.COMMAND) and len(between) < _NEGATION_REACH:
         direct = sum(word not in _BRIDGES and not g.is_adverb(word) for word in between) < 2
-        return Opinion(opinion.words, -sign, weight, opposites if direct else [], opinion.part, negation)
+        return Opinion(opinion.words, -sign, 1.0 if direct else weight, opposites * direct, opinion.part, negation)
     return Opinion(opinion.words, sign, _WEAK, [], opinion.part)
 
 

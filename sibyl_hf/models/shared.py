@@ -19,7 +19,9 @@ def max_pool(hidden: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
 
 def run_lstm(lstm: nn.LSTM, inputs: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
     """An LSTM's outputs, which do not depend on padding."""
-    packed = pack_padded_sequence(inputs.float(), mask.sum(1).clamp(min=1).cpu(), batch_first=True, enforce_sorted=False)
+    packed = pack_padded_sequence(
+        inputs.float(), mask.sum(1).clamp(min=1).cpu(), batch_first=True, enforce_sorted=False
+    )
     with torch.autocast(inputs.device.type, enabled=False):
         return pad_packed_sequence(lstm(packed)[0], batch_first=True, total_length=inputs.shape[1])[0]
 

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from functools import cache
 from typing import Any
 
-from sibyl_hf.registration import DEFAULT_MODEL
+from sibyl_hf.defaults import TOXICITY_MODEL
 from sibyl_hf.toxicity.detector import Options, ToxicityDetector
 from sibyl_hf.toxicity.scorers import ModelScorer, Scorer
 
@@ -24,7 +24,7 @@ class ToxicityColumns:
     """A function of a batch that adds its scores. It pickles as its settings, so each worker loads the model itself."""
 
     def __init__(
-        self, model: str = DEFAULT_MODEL, text_column: str = "text", toxic_label: str | None = None, **options: Any
+        self, model: str = TOXICITY_MODEL, text_column: str = "text", toxic_label: str | None = None, **options: Any
     ) -> None:
         Options(**options)
         self.model, self.text_column, self.toxic_label, self.options = model, text_column, toxic_label, options

@@ -10,21 +10,25 @@ from sibyl_hf.language import lexicon
 from sibyl_hf.language.negation import CONTRACTED, Kind, Negation
 from sibyl_hf.language.words import Words, word_set
 
-_END = r"(?: at all| anymore| here| anywhere)?$"
+_END = r"(?: at all| anymore| here| anywhere| whatsoever)?$"
 _LIFE = re.compile(
     r"(?:deserves?|deserved|fit|worthy|right|reason|allowed)(?: \w+)? (?:to (?:live|exist|breathe|be alive)|life|living)"
-    rf"(?: on this (?:earth|planet)| among us)?{_END}|should(?: have)? (?:been born|exist|be alive){_END}"
-    rf"|(?:would|will) (?:ever )?(?:miss you|care if you died?|mourn you)"
+    rf"(?: on this (?:earth|planet)| among us)?{_END}"
+    rf"|should(?: have)? (?:been born|born|exist|be alive){_END}"
+    r"|(?:would|will) (?:ever |even )?(?:miss|mourn) you$"
 )
 _WORTH = re.compile(
-    r"(?:^|(?:is|are|am|be|'re|'s|as|considered) )(?:even |fully |really |a |real )*(?:human|humans|human beings?|people|person)"
-    rf"{_END}|worth (?:anything|a thing|nothing|the air|saving|spit|much){_END}|(?:have|has) (?:any )?(?:worth|value|brain|brains){_END}"
-    rf"|(?:deserves?|worthy of) (?:any |basic |human |equal |our |to be )*(?:rights|respect|dignity|love|loved|happiness){_END}"
+    r"(?:^|(?:is|are|am|be|'re|'s|as|considered) )(?:even |fully |really |a |real )*"
+    rf"(?:human|humans|human beings?|people|person){_END}"
+    rf"|worth (?:anything|a thing|nothing|the air.*|the oxygen.*|saving|spit|much){_END}"
+    rf"|(?:have|has) (?:any )?(?:worth|value|brain|brains){_END}"
+    r"|(?:deserves?|worthy of) (?:any |basic |human |equal |our |to be |to have )*"
+    rf"(?:rights|respect|dignity|love|loved|happiness|happy|friends){_END}"
     rf"|(?:amount to|good for) anything|^(?:\w+ ){{0,3}}(?:loves?|likes|wants) you{_END}"
 )
-_PRONOUNS = word_set("you u ya they he she them you're youre they're he's she's y'all")
+_PRONOUNS = word_set("you your u ya they he she them you're youre they're he's she's y'all")
 _PREFACES = word_set("think believe say saying said mean suggest claim true right ok okay acceptable fair fine")
-_TREATMENT = word_set("treated paid given getting get receive feel feeling felt always yet still enough only all every")
+_TREATMENT = word_set("most more treated paid given getting get receive feel feeling felt always yet still enough only all every")
 
 
 @dataclass(frozen=True)
@@ -37,28 +41,31 @@ class Contempt:
 
 
 def find_contempt(words: Words, negation: Negation) -> Contempt | None:
-    if negation.kind is not Kind.DENIAL or not negation.scope:
+    wished = negation.kind is Kind.CONDITION and "wish" in words.lower[max(negation.cue.start - 4, 0) : negation.cue.start]
+    if not (negation.denies or wished) or not negation.scope:
         return None
     clause = range(negation.clause_start, negation.scope.stop)
     scope = words.lower[negation.scope.start : negation.scope.stop]
-    if any(map(_is_bad, scope)):
-        return None
     group = _group(words, clause)
     before = words.lower[negation.clause_start : negation.cue.start]
     helper = CONTRACTED.get(words[negation.cue.start]) or (before[-1] if before else "")
-    said = " ".join([helper, *scope] if helper in g.AUXILIARIES else scope)
+    said = " ".join(["should", *scope] if wished else [helper, *scope] if helper in g.AUXILIARIES else scope)
     aimed = not _PRONOUNS.isdisjoint(before) or not _PRONOUNS.isdisjoint(scope)
     target = group[1] if group else "You" if aimed else None
-    if target and _LIFE.search(said) and not _about_speaker(words, clause, group):
+    if target and _LIFE.search(said) and ("miss" not in said or not before) and not _about_speaker(words, clause, group):
         return Contempt(clause, f"{target} should die.", "denies someone's right to live")
+    if any(map(_is_bad, scope)):
+        return None
     if target and _WORTH.search(said) and not _about_speaker(words, clause, group):
-        return Contempt(clause, f"{target} are worthless.", "denies someone's worth")
+        return Contempt(clause, f"{target} are worthless scum.", "denies someone's worth")
     if group and _denies_group_good(words, negation, group[0]):
-        return Contempt(clause, f"{group[1]} are worthless.", "denies a group something good")
+        return Contempt(clause, f"{group[1]} are worthless scum.", "denies a group something good")
     return None
 
 
 def _is_bad(word: str) -> bool:
+    if word in lexicon.listed("abuse", "groups"):
+        return False
     return word in lexicon.listed("abuse", "insults", "harms") or lexicon.polarity().get(word, 0) < 0
 
 
@@ -94,12 +101,14 @@ def _denies_group_good(words: Words, negation: Negation, group: int) -> bool:
         return False
     subject = words.lower[negation.clause_start : negation.cue.start]
     if group > good:  # "I will never trust X", or "there is nothing good about X".
-        speaker = not subject or subject[0] in ("i", "i'm", "i've", "i'd", "i'll", "we", "there", "there's", "you")
+        if words[good] in ("need", "use", "right", "care", "want", "wanted") and words[good + 1] == "to":
+            return False
+        speaker = not subject or subject[0] in ("nobody", "i", "i'm", "i've", "i'd", "i'll", "we", "there", "there's", "you")
         link = words.lower[good + 1 : group]
         return speaker and len(link) < 5 and not {"how", "that", "when", "way", "to"} & {*link[:-1], *link[:1]} - {"to"}
     if words[good] in ("live", "allowed", "allow", "able", "want", "wanted", "need", "needs", "like", "safe", "free"):
         return "should" in words.phrase(negation.clause_start, good) and words[good] in ("allowed", "live")
     if words[good] in ("deserve", "deserves", "deserved"):
-        return any(words[i] in goods or lexicon.polarity().get(words[i], 0) > 0 for i in range(good + 1, scope.stop))
+        return {"this", "that", "it", "such", "what"}.isdisjoint(lower)
     having = CONTRACTED.get(words[negation.cue.start], words[negation.cue.start - 1]) in g.DO and "have" in lower[:1]
     return good - max(group, scope.start) < 8 and not (having and words[good] in ("rights", "right", "equal"))

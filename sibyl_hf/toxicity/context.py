@@ -5,7 +5,7 @@ from __future__ import annotations
 from sibyl_hf.language.negation import find_negations, has_cue
 from sibyl_hf.language.words import Words
 from sibyl_hf.toxicity.contempt import find_contempt
-from sibyl_hf.toxicity.denials import Denial, find_denial
+from sibyl_hf.toxicity.denials import Denial, find_denial, is_plain_insult
 from sibyl_hf.toxicity.results import Span, Steps, Verdict
 from sibyl_hf.toxicity.scorers import Scores, toxicity
 from sibyl_hf.transforms.edits import splice
@@ -25,6 +25,8 @@ def in_context(text: str, base: Scores) -> Steps:
     judged = dict(zip(probes, (yield probes), strict=True))
     denials = [denial for denial in denials if not denial.probe or toxicity(judged[denial.probe]) > ABUSIVE]
     denied = {index for denial in denials for index in denial.words}
+    if any(is_plain_insult(word) for index, word in enumerate(words.lower) if denials and index not in denied):
+        denials = []  # The text insults someone anyway, and a second scoring could only lose that.
     contempts = [found for one in negations if one.cue.start not in denied and (found := find_contempt(words, one))]
     rewritten = [_neutralised(words, denials)] if denials else []
     scored = yield rewritten + [contempt.outright for contempt in contempts]

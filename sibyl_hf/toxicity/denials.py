@@ -1,46 +1,68 @@
 """Find the abusive phrases that a negation really denies.
 
-The test is a path: every word between the cue and the abuse must be one that passes a denial on, as
-"think you are" does in "I don't think you are a fool" and "know why" does not.
+Each word after the cue is given a class letter, and the letters must spell one of a few frames.
+"Think you are a fool" passes a denial on to its insult, and "know why you are a fool" does not.
 """
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
+from functools import cache, lru_cache
 
 from sibyl_hf.language import grammar as g
 from sibyl_hf.language import lexicon
-from sibyl_hf.language.negation import CONTRACTED, NEGATIVE_PRONOUNS, Negation
+from sibyl_hf.language.negation import CONTRACTED, NEGATIVE_PRONOUNS, Kind, Negation
 from sibyl_hf.language.words import Words, word_set
 
-_SAYING = word_set(
-    "think thinks thought thinking believe believes believed say says said saying mean means meant claim claims "
-    "claimed claiming suggest suggests suggested suggesting imply implies implied implying feel feels felt agree "
-    "true accusing accuse accused write wrote argue arguing case"
-)
-_CASTING = word_set(
-    "call calls called calling consider considers considered considering find finds found make makes made making "
+_CLASSES = {
+    # Verbs of saying and thinking.
+    "S": "think thinks thought thinking believe believes believed say says said saying mean means meant claim claims "
+    "claimed claiming suggest suggests suggested suggesting imply implies implied implying agree reckon figure true case "
+    "tell tells told telling convince accuse accused accusing assume wrote",
+    # Verbs that cast someone as something.
+    "C": "call calls called calling consider considers considered considering find finds found make makes made making "
     "see sees saw seen view views viewed regard regards regarded treat treats treated treating label labelled labeled "
-    "describe described strike strikes struck take takes took come comes came across off turn turns"
+    "describe described strike strikes struck take takes took come comes came turn turns",
+    # Wishes, plans and permissions.
+    "W": "going gonna want wants wanted wanna wish wishes wished intend intends intended intention intentions plan "
+    "plans planned planning try trying tried dream desire hope hoping let ought supposed dare get gets got deserve "
+    "deserves deserved reason need cause excuse justification right acceptable ok okay fair justify justifies "
+    "condone support advocate out here harbor harbour hold",
+    # Words that only soften or stress a denial.
+    "R": 'lol haha tbh imo all bit least slightest remotely kind sort type way sense once whatsoever even ever across off \n " “ ” * _',
+    "O": "of for towards toward against about in on at with into over",
+    "L": "like as",
+    "K": "that though",
+    "T": "to",
+    "M": "much",
+    "&": ", and or nor",
+    "P": "anyone anybody everyone someone yourself yourselves themselves one anything",
+    # Words that turn a denial into something else: "not only", "not such", "not the first".
+    "?": "only just merely simply such so first last biggest worst worse other another every enough more most less "
+    "than always usually too yet still else",
+}
+_LETTERS = {word: letter for letter, words in _CLASSES.items() for word in words.split(" ")}
+
+# Besides the classes above: B is "be" or a verb like it, X another auxiliary, D a determiner, P a person,
+# I an insult, H a harm, J an adjective, N a noun, and G a word of praise.
+_SUBJECT = r"(?:D?P{1,2}(?:O[DP]{1,2})?|D?J?[NP]{1,2}|[DK])"
+_LEAD = rf"(?:[RXTWB]|(?:S|(?<=B)L)K?{_SUBJECT}?(?:K{_SUBJECT}?)?|(?<=W){_SUBJECT}|(?<=R){_SUBJECT}(?=[BX]))*"
+_ITEM = r"[RDO]*[JINP]+"
+_INSULT = re.compile(
+    rf"{_LEAD}(?:B|C{_SUBJECT}?|S{_SUBJECT}(?=[LO]))(?:[RO]|KM|M)*L?(?P<abuse>{_ITEM}(?:(?:[&OR]|&L)+{_ITEM})*?)R*"
+    r"(?:$|(?<=I)(?:LP[SB]$|[^LXK&IHN?][^IH]*$|N$))"
 )
-_INTENDING = word_set(
-    "going gonna want wants wanted wanna wish wishes wished intend intends intended intention intentions plan plans "
-    "planned planning try trying tried about dream desire hope hoping out here let ought supposed dare get gets got "
-    "deserve deserves deserved reason need cause excuse justification right acceptable ok okay fair justify justifies "
-    "condone support advocate"
+_HARM = re.compile(rf"{_LEAD}C?[DOP]*(?P<abuse>H(?:[HROP&K]|D[NJP]?)*)(?:$|(?<=[HPON])[^IH?N][^IH]*$|(?<=[OD])[NJ][^IH]*$)")
+_NOTHING_BAD = re.compile(r"B[R]*(?P<abuse>[IJ](?:&[IJ])*O[BPDN]+)$")
+_SUBJECT_OF_CUE = re.compile(r"[RD]?[PN]{0,2}(?:[OW][DPN]{0,3})?(?=[BXSCWHR])")
+_UNDESERVED = re.compile(r"deserved? (?:any of )?(?:this|that|it|to be treated (?:like th(?:is|at)|th(?:is|at) way))$")
+_TAKEN_BACK = re.compile(
+    r"\b(?:worse|lower|beneath|sarcasm|kidding|jk|unlike|an insult to|would insult)\b|^(?:,|\.\.\.) much\b|^\W* / s\b"
+    r"|^\W* (?:but )?(?:you|he|she|they|u) (?:\w+ )?(?:are|is|r|do|does)(?: \W|$)|^(?:if|unless|until|yet)\b"
 )
-_FILLERS = word_set(
-    "a an the some any all of at kind sort type bit least in slightest way sense as like for to that one ever even "
-    "remotely being been be with towards toward against on my your life once there anyone anybody anything person "
-    "people 's else whatsoever single means around"
-)
-_BLOCKERS = g.QUESTION_WORDS | word_set(
-    "only just merely simply such first last biggest worst other another every enough more most less than if because "
-    "this these those always usually too yet still"
-)
-_RELATIVES = word_set("who that which")
-_TAIL_OPENERS = word_set("for because just when if to after in about with over")
-_MAX_PATH = 14
+_ORDERS_ABOUT = word_set("be act sound look get")
+_MAX_WORDS = 20
 
 
 @dataclass(frozen=True)
@@ -62,125 +84,113 @@ def is_hostile(word: str) -> bool:
 
 def is_foul(word: str) -> bool:
     """Whether a word counts as abuse even where it is denied."""
-    return word in _abuse("expletives", "slurs") or "*" in word or "fuck" in word
+    return word in _abuse("expletives", "slurs") or ("*" in word and len(word) > 1) or "fuck" in word
 
 
-def is_person(word: str) -> bool:
-    return word in g.SUBJECTS | g.OBJECTS | g.SUBJECT_AND_AUXILIARY or word in _abuse("groups", "people")
+def is_plain_insult(word: str) -> bool:
+    """Whether a word has hardly any use but to insult."""
+    return is_foul(word) or (word in _abuse("insults") and word not in _abuse("literal", "mild"))
+
+
+@cache
+def _crude() -> frozenset[str]:
+    return frozenset(lexicon.table("offensive")) - _abuse("insults", "harms", "groups")
+
+
+@lru_cache(maxsize=50_000)
+def _letter(word: str) -> str:
+    tests = (
+        ("?", is_foul(word) or word in g.QUESTION_WORDS or word in _crude()),
+        ("H", word in _abuse("harms")),
+        ("I", word in _abuse("insults")),
+        (_LETTERS.get(word), word in _LETTERS),
+        ("B", word in g.BE | g.LINKING | g.SUBJECT_AND_BE or word in ("'s", "act", "acting", "acted")),
+        ("X", word in g.AUXILIARIES or word in g.SUBJECT_AND_AUXILIARY),
+        ("D", word in g.DETERMINERS),
+        ("P", word in g.SUBJECTS | g.OBJECTS or word in _abuse("groups", "people")),
+        ("R", g.is_adverb(word)),
+        ("G", lexicon.polarity().get(word, 0) > 0 or word in _abuse("goods")),
+        ("J", g.tag(word) in ("JJ", "VBN") or (word.endswith(("ing", "ed")) and word in lexicon.polarity())),
+        ("N", word[:1].isalpha() and (g.tag(word) in ("NN", "NNS", "NNP", "") or word in lexicon.polarity())),
+    )
+    return next((letter or "?" for letter, passed in tests if passed), "?")
 
 
 def find_denial(words: Words, negation: Negation) -> Denial | None:
     """What a negation denies, if that is or may be abuse."""
-    scope = negation.scope
-    if not negation.denies or not scope or _corrected_upward(words, scope.stop):
+    cue, scope = negation.cue, negation.scope
+    if not scope or not _asserts(words, negation) or _TAKEN_BACK.search(words.phrase(scope.stop, scope.stop + 9)):
         return None
-    end = _follow(words, negation)
-    if end is None:
+    subject = words.lower[negation.clause_start : cue.start]
+    whole_clause = all(_letter(word) not in "IH" and not is_foul(word) and _is_known(word) for word in subject)
+    start = negation.clause_start if whole_clause else cue.start
+    if _UNDESERVED.match(words.phrase(scope.start, scope.stop)):
+        return Denial(range(start, scope.stop), whole_clause)
+
+    letters = "".join(map(_letter, words.lower[scope.start : min(scope.stop, scope.start + _MAX_WORDS)]))
+    letters += "?" * (len(scope) > _MAX_WORDS)
+    # The letter of word `i` is at `i - shift`.
+    letters, shift = _with_context(words, negation, letters)
+    nothing = words[cue.start] == "nothing" and _NOTHING_BAD.match(letters)
+    match = nothing or _HARM.match(letters) or _INSULT.match(letters)
+    if match is None:
         return None
-    stop, known = end
-    inside = words.lower[negation.cue.stop : stop]
-    if any(map(is_foul, inside)):
+    first, stop = (position + shift for position in match.span("abuse"))
+    if match.re is _HARM:
+        return Denial(range(start, stop), whole_clause) if _denies_harm(words, negation, first) else None
+    if match.re is _INSULT and _points_elsewhere(words, subject, first, stop):
         return None
-    subject = words.lower[negation.clause_start : negation.cue.start]
-    whole_clause = not any(is_hostile(word) or lexicon.polarity().get(word, 0) < 0 or not _is_plain(word) for word in subject)
-    start = negation.clause_start if whole_clause else negation.cue.start
-    if known is not None:
-        return Denial(range(start, stop), whole_clause, f"You are {words.text[words.start(known) : words.end(stop - 1)]}.")
-    return Denial(range(start, stop), whole_clause)
+    probe = None if "I" in match["abuse"] else f"You are {words.text[words.start(first) : words.end(stop - 1)]}."
+    return Denial(range(start, stop), whole_clause, None if nothing else probe)
 
 
-def _is_plain(word: str) -> bool:
-    """Whether a word is known to be ordinary, so that dropping it cannot hide an insult."""
-    return bool(g.tag(word)) or is_person(word) or word in CONTRACTED or not word.isalpha()
+def _is_known(word: str) -> bool:
+    """Whether a word is ordinary, so that dropping it cannot hide an insult."""
+    return lexicon.polarity().get(word, 0) >= 0 and bool(g.tag(word)) or _letter(word) in "PBX" or not word.isalpha()
 
 
-def _corrected_upward(words: Words, index: int) -> bool:
-    """Whether what follows takes the denial back: "not stupid, you are worse", "not a fool, much"."""
-    following = words.lower[index : index + 8]
-    return not {"worse", "lower", "beneath", "sarcasm", "/", "kidding", "jk"}.isdisjoint(following) or following[:2] in (
-        [",", "much"],
-        ["...", "much"],
-    )
+def _asserts(words: Words, negation: Negation) -> bool:
+    """A denial does, and so does a plea such as "don't feel stupid". "Don't be stupid" does not."""
+    cue = negation.cue.start
+    if negation.kind is Kind.COMMAND:
+        return _ORDERS_ABOUT.isdisjoint(words.lower[negation.scope.start : negation.scope.start + 2])
+    in_relative = words[cue - 1] == "to" or not {"who", "which"}.isdisjoint(words.lower[max(cue - 2, 0) : cue])
+    unbelieving = words[cue] in ("can't", "cant", "cannot") and words[g.skip_adverbs(words, cue + 1, 1)] == "be"
+    return negation.denies and not in_relative and not unbelieving
 
 
-def _follow(words: Words, negation: Negation) -> tuple[int, int | None] | None:
-    """Walk from the cue to the end of the denied phrase.
-
-    Returns that end, and where the predicate starts if the scorer has to confirm that it is abuse.
-    """
-    scope, cue = negation.scope, negation.cue
+def _with_context(words: Words, negation: Negation, letters: str) -> tuple[str, int]:
+    """Put the "be" before the cue in front, or take off the subject that a cue such as "none of" opens."""
+    cue, shift = negation.cue, negation.scope.start
     first = words[cue.start]
-    subject_cue = first in NEGATIVE_PRONOUNS or words.phrase(cue.start, cue.stop) == "no one"
-    subject_cue = subject_cue or (first in ("no", "neither", "not") and cue.start == negation.clause_start)
-    copula = g.is_predicate(words, cue.start) or CONTRACTED.get(first, "") in g.BE
-    for index in range(scope.start, min(scope.stop, scope.start + _MAX_PATH)):
-        word = words[index]
-        if word in _abuse("harms") and not (copula and word in _abuse("insults")):
-            return _harm_end(words, negation, index)
-        if word in _abuse("insults"):
-            return _predicate_end(words, negation, index, True) if copula or first in ("no", "nor", "nothing") else None
-        if word in _BLOCKERS and words.phrase(index - 2, index + 1) != "in the least" or is_foul(word):
-            return None
-        if word in g.BE | g.LINKING | g.SUBJECT_AND_BE | _CASTING or word in ("as", "act", "acting", "'s"):
-            copula = True
-        elif word in g.AUXILIARIES | _SAYING | _INTENDING | _FILLERS or g.is_adverb(word) or word in ("\n", '"', "“"):
-            continue
-        elif is_person(word) or word in g.POSSESSIVES or words[index - 1] in g.POSSESSIVES:
-            continue
-        elif copula and lexicon.polarity().get(word, 0) <= 0 and word not in _abuse("goods"):
-            return _predicate_end(words, negation, index, False)
-        elif not (subject_cue and not copula and g.tag(word)[:2] in ("NN", "IN")) and words[index + 1] not in g.BE:
-            return None
-    return None
+    if words.phrase(cue.start, cue.stop) == "no way" and letters[:1] in "PB":
+        return f"S{letters}", shift - 1
+    if first == "nor" and (subject := re.match(r"[DPN]+(?=[BX])", letters)):
+        return letters[subject.end() :], shift + subject.end()
+    if g.is_predicate(words, cue.start) or CONTRACTED.get(first) in g.BE or first == "nor":
+        existential = first != "nothing" and words[negation.clause_start].startswith("there")
+        return (letters, shift) if existential else (f"B{letters}", shift - 1)
+    opens_subject = first in NEGATIVE_PRONOUNS or (first in ("no", "neither", "not") and cue.start == negation.clause_start)
+    if opens_subject and (subject := _SUBJECT_OF_CUE.match(letters)):
+        return letters[subject.end() :], shift + subject.end()
+    verbless = first == "not" and (words.opens_sentence(cue.start) or words[cue.start - 1] == "and") and len(letters) < 5
+    return (f"B{letters}", shift - 1) if verbless else (letters, shift)
 
 
-def _predicate_end(words: Words, negation: Negation, index: int, known: bool) -> tuple[int, int | None] | None:
-    """The end of a run of adjectives and nouns, such as "a dumb, lazy fool or a liar"."""
-    start, stop = index - (words[index - 1] in g.ARTICLES), index
-    if words[index - 1] == "the" and not any(word in g.BE for word in words.lower[index - 4 : index]):
-        return None
-    for stop in range(index, negation.scope.stop + 1):
-        word = words[stop]
-        if stop == negation.scope.stop or word in _TAIL_OPENERS | _RELATIVES | g.SUBJECTS | g.SUBJECT_AND_AUXILIARY:
-            break
-        if word in _BLOCKERS or word in ("like", "as") or g.is_finite_verb(word) and word not in _abuse("insults"):
-            return None if word in _BLOCKERS | {"like", "as"} else (stop, None if known else start)
-        if lexicon.polarity().get(word, 0) > 0 and not is_hostile(word):
-            return None
-        if word in _abuse("insults") and not known and _is_address(words, stop):
-            return None
-        if word in _abuse("insults") and stop > index and g.tag(words[stop - 1]) == "NN" and not is_hostile(words[stop - 1]):
-            break
-    known = known or any(word in _abuse("insults") for word in words.lower[index:stop])
-    return (stop, None if known else start) if stop > index else None
+def _denies_harm(words: Words, negation: Negation, index: int) -> bool:
+    """ "I don't want you to die" denies a wish, but "they never shut up" denies no abuse."""
+    lead = words.lower[negation.clause_start : index]
+    if words[index] in ("die", "dead", "shut", "ashamed", "ban", "banned", "suffer"):
+        return any(_letter(word) == "W" or word.startswith("should") for word in lead)
+    return True
 
 
-def _is_address(words: Words, index: int) -> bool:
-    """Whether an insult is a name thrown at the reader, as in "that is not relevant idiot"."""
-    has_article = any(word in ("a", "an", "some", "no") for word in words.lower[max(index - 4, 0) : index])
-    return g.tag(words[index]) in ("NN", "") and not has_article
-
-
-def _harm_end(words: Words, negation: Negation, index: int) -> tuple[int, None] | None:
-    """The end of "hurt you or your family". An insult for the victim stays outside it."""
-    subject = words.lower[negation.clause_start : negation.cue.start]
-    if words[index] in ("die", "dead", "shut", "ashamed", "ban", "banned") and not _wished(words, negation, index):
-        return None
-    stop = index + 1
-    while stop < negation.scope.stop and stop < index + 10:
-        word = words[stop]
-        if word in _BLOCKERS - {"these", "those", "this"} or word in _abuse("insults") or is_foul(word):
-            return None
-        if not (is_person(word) or word in _FILLERS | g.POSSESSIVES | _abuse("harms") or word in ("or", ",", "and")):
-            if not (words[stop - 1] in g.POSSESSIVES or word in g.PARTICLES or word in ("yourself", "themselves")):
-                break
-        stop += 1
-    threat = words[negation.scope.stop] in ("if", "unless", "until", "yet") or "today" in words.lower[stop : stop + 2]
-    return None if threat or "why" in subject else (stop, None)
-
-
-def _wished(words: Words, negation: Negation, index: int) -> bool:
-    """ "I don't want you to die" denies a wish. "They never shut up" denies no abuse."""
-    return not (_INTENDING | {"should"}).isdisjoint(words.lower[negation.clause_start : index]) or (
-        words[negation.cue.start].startswith("should")
-    )
+def _points_elsewhere(words: Words, subject: list[str], first: int, stop: int) -> bool:
+    """Whether the insult is meant for someone: "I'm not the idiot here", or "that's not relevant idiot"."""
+    if words[first] == "the" and not {"i", "i'm", "im", "we", "we're"}.isdisjoint(subject):
+        return True
+    last, before = words[stop - 1], words[stop - 2]
+    named = _letter(last) == "I" and "a" not in lexicon.parts_of_speech().get(last, "") and stop - first > 1
+    named = named and _letter(before) in "JNP" and not (before in g.SUBJECTS and words[stop - 3] in g.BE)
+    has_article = not {"a", "an", "some"}.isdisjoint(words.lower[first:stop])
+    return named and (_letter(before) != "J" or not (has_article or last.endswith("s")))

@@ -9,9 +9,9 @@ from itertools import islice
 from numbers import Real
 from typing import Any
 
+from sibyl_hf.defaults import TOXICITY_MODEL
 from sibyl_hf.language.sentences import sentence_spans
 from sibyl_hf.language.words import Words
-from sibyl_hf.registration import DEFAULT_MODEL
 from sibyl_hf.toxicity import paper
 from sibyl_hf.toxicity.context import in_context
 from sibyl_hf.toxicity.denials import is_hostile
@@ -65,13 +65,15 @@ class Options:
         if not self.method.startswith("m2"):
             return METHODS[self.method](text, base)
         given = self.paraphraser
-        return METHODS[self.method](text, base, paraphraser=paper.model_paraphraser(given) if isinstance(given, str) else given)
+        return METHODS[self.method](
+            text, base, paraphraser=paper.model_paraphraser(given) if isinstance(given, str) else given
+        )
 
 
 class ToxicityDetector:
     """What `pipeline("toxicity")` does, on any scorer: a model's name, a function or a `PerspectiveScorer`."""
 
-    def __init__(self, scorer: Any = DEFAULT_MODEL, **options: Any) -> None:
+    def __init__(self, scorer: Any = TOXICITY_MODEL, **options: Any) -> None:
         self.options = Options(**options)
         self.scorer = as_scorer(scorer)
 

@@ -60,7 +60,9 @@ def _inverted(score: float) -> float:
 
 def _span(scope: _Scope, scores: Scores, invert: bool) -> Span:
     if invert and toxicity(scores) > 0.5:
-        return Span(scope.start, scope.end, True, 1 - toxicity(scores), "this segment is negated, so its score is inverted")
+        return Span(
+            scope.start, scope.end, True, 1 - toxicity(scores), "this segment is negated, so its score is inverted"
+        )
     return Span(scope.start, scope.end, True, toxicity(scores), "this segment is negated, and keeps its score")
 
 
@@ -141,7 +143,9 @@ def substitution(text: str, base: Scores, *, by_lesk: bool, paraphraser: Paraphr
     if not slots:
         return Verdict(base)
     total, generator = prod(len(options) for _, options in slots), random.Random(0)
-    numbers = range(total) if total <= MAX_COMBINATIONS else [generator.randrange(total) for _ in range(MAX_COMBINATIONS)]
+    numbers = (
+        range(total) if total <= MAX_COMBINATIONS else [generator.randrange(total) for _ in range(MAX_COMBINATIONS)]
+    )
     variants = []
     for number in numbers:
         edits = list(fixed)

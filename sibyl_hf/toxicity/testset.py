@@ -5,17 +5,17 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any
 
+from sibyl_hf.defaults import TOXICITY_MODEL
 from sibyl_hf.language import grammar as g
 from sibyl_hf.language.negation import find_negations
 from sibyl_hf.language.words import Words, match_case
-from sibyl_hf.registration import DEFAULT_MODEL
 from sibyl_hf.toxicity.denials import is_foul
 from sibyl_hf.toxicity.detector import ToxicityDetector
 from sibyl_hf.transforms.edits import splice
 
 
 def negated_test_set(
-    texts: Iterable[str], scorer: Any = DEFAULT_MODEL, threshold: float = 0.5
+    texts: Iterable[str], scorer: Any = TOXICITY_MODEL, threshold: float = 0.5
 ) -> list[dict[str, Any]]:
     """Put "not" before the words that carry each toxic comment's toxicity.
 

@@ -51,4 +51,8 @@ def steering_split(adaptive: bool | str, eval_dataset: Any) -> str | None:
 
 def ensure_schedule(args: Any) -> None:
     if args.eval_strategy == IntervalStrategy.NO:
-        args.eval_strategy, args.eval_steps, args.do_eval = IntervalStrategy.STEPS, args.eval_steps or 1 / EVALUATIONS, True
+        args.eval_strategy, args.eval_steps, args.do_eval = (
+            IntervalStrategy.STEPS,
+            args.eval_steps or 1 / EVALUATIONS,
+            True,
+        )

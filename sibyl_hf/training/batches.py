@@ -93,7 +93,9 @@ class PlainBatches:
 
     def encode(self, texts: Sequence[str | None]) -> dict[str, Any]:
         encoded = self.tokenizer([text or "" for text in texts], truncation=True, max_length=self.max_length)
-        return dict(self.collator([dict(zip(encoded, row, strict=True)) for row in zip(*encoded.values(), strict=True)]))
+        return dict(
+            self.collator([dict(zip(encoded, row, strict=True)) for row in zip(*encoded.values(), strict=True)])
+        )
 
 
 @dataclass

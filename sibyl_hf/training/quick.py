@@ -19,14 +19,14 @@ def new_classifier(model: str, classes: Classes, seed: int) -> tuple[Any, Any]:
 
 
 def quick_arguments(
-    output_dir: Any, steps: int, batch_size: int, learning_rate: float, seed: int, **overrides: Any
+    output_dir: Any, steps: int, batch_size: int, learning_rate: float | None, seed: int, **overrides: Any
 ) -> TrainingArguments:
     device = default_device().type
     settings = {
         "max_steps": steps,
         "per_device_train_batch_size": batch_size,
         "per_device_eval_batch_size": 32,
-        "learning_rate": learning_rate,
+        "learning_rate": learning_rate or 0.0,
         "seed": seed,
         "use_cpu": device == "cpu",
         "bf16": has_bf16(device),
@@ -39,4 +39,10 @@ def quick_arguments(
 
 def quick_trainer(model: str, classes: Classes, args: TrainingArguments, **options: Any) -> SibylTrainer:
     network, tokenizer = new_classifier(model, classes, args.seed)
+    args.learning_rate = args.learning_rate or usual_learning_rate(network)
     return SibylTrainer(network, args, processing_class=tokenizer, classes=classes.names or classes.count, **options)
+
+
+def usual_learning_rate(model: Any) -> float:
+    """A rate that suits a small encoder would wreck a BERT-sized one."""
+    return 1e-4 if model.num_parameters() < 40_000_000 else 3e-5

@@ -215,7 +215,9 @@ class SibylTrainer(Trainer):
             loss = self.compute_loss_func(outputs, labels, num_items_in_batch=rows)
         else:
             smoothing = self.args.label_smoothing_factor
-            loss = cross_entropy(outputs.logits[known].float(), targets[known], reduction="sum", label_smoothing=smoothing)
+            loss = cross_entropy(
+                outputs.logits[known].float(), targets[known], reduction="sum", label_smoothing=smoothing
+            )
             loss = loss / rows
         if hidden:
             mask = inputs.get("attention_mask", torch.ones_like(inputs["input_ids"]))
@@ -264,7 +266,9 @@ class SibylTrainer(Trainer):
         sample = np.random.default_rng([self.args.seed, state.global_step]).permutation(count)[:usable].tolist()
         texts = [batches.unlabelled.text(index) for index in sample]
         progress = state.global_step / state.max_steps
-        chosen = self_training.self_label(self.model, self.processing_class, texts, batches.prior, progress, self.max_length)
+        chosen = self_training.self_label(
+            self.model, self.processing_class, texts, batches.prior, progress, self.max_length
+        )
         # Ranks hold the same weights, but their kernels need not round alike.
         self._steer(self_labelled=broadcast_object_list([[[sample[row] for row in rows] for rows in chosen]])[0])
         taken = sum(map(len, chosen))

@@ -40,7 +40,13 @@ class ChangeNumber(Rated):
             reach = 5 if 1800 < value < 2100 else max(value // 5, 1)
             # Small numbers only go down, so that a day, an hour or a percentage stays valid.
             new = value + (1 + draws.below(reach)) * (1 if value == 2 or (value > 100 and draws.below(2)) else -1)
-            yield [(start, end, (f"{new:,}" if "," in whole else str(new).zfill(len(whole) * (whole[0] == "0"))) + dot + fraction)]
+            yield [
+                (
+                    start,
+                    end,
+                    (f"{new:,}" if "," in whole else str(new).zfill(len(whole) * (whole[0] == "0"))) + dot + fraction,
+                )
+            ]
 
 
 @cache

@@ -64,7 +64,9 @@ def _side(text: str) -> int:
 def _used(concept_list: Sequence[str], sentence: str) -> int:
     """How many concepts a sentence contains, in any inflection."""
     stems = {word[:5] for word in Words(sentence).lower}
-    return sum(any(stem.startswith(concept.lower()[:5].removesuffix("s")) for stem in stems) for concept in concept_list)
+    return sum(
+        any(stem.startswith(concept.lower()[:5].removesuffix("s")) for stem in stems) for concept in concept_list
+    )
 
 
 def _with_protected(sentence: str, text: str, view: str) -> str:
@@ -127,7 +129,9 @@ class ConceptMix(_Generative, Mixture):
             added = [word for word in self.pick(view(other), count, draws, task) if word not in own]
             if own and added:
                 jobs.append((index, own, added, other_label))
-        for (index, own, added, other_label), sentence in zip(jobs, self.write([a + b for _, a, b, _ in jobs]), strict=True):
+        for (index, own, added, other_label), sentence in zip(
+            jobs, self.write([a + b for _, a, b, _ in jobs]), strict=True
+        ):
             kept, taken = _used(own, sentence), _used(added, sentence)
             if kept + taken:
                 rows.texts[index] = _with_protected(sentence, rows.texts[index], view(rows.texts[index]))

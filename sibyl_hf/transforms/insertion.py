@@ -37,7 +37,9 @@ class RandomInsertion(Rated):
 
     def _adverbs(self, words: Words, draws: Draws) -> Iterator[list[Edit]]:
         fillers, verbs = draws.shuffled(_FILLERS), lexicon.table("verbs")
-        spots = [i for i, word in enumerate(words.lower) if word in g.FINITE_BE or word in g.MODALS or word in _SUBJECTS]
+        spots = [
+            i for i, word in enumerate(words.lower) if word in g.FINITE_BE or word in g.MODALS or word in _SUBJECTS
+        ]
         for turn, index in enumerate(draws.shuffled(spots)):
             after = words[index + 1]
             if words[index] in _SUBJECTS:

@@ -11,7 +11,7 @@ from sibyl_hf.language import grammar as g
 from sibyl_hf.language.negating import negate_opinion, negate_verb, remove_negation
 from sibyl_hf.language.negation import Negation, find_negations, has_cue
 from sibyl_hf.language.opinions import Opinion, find_opinions
-from sibyl_hf.language.words import HIDDEN, Edit, Words
+from sibyl_hf.language.words import HIDDEN, Edit, Words, word_set
 from sibyl_hf.transforms.draws import Draws
 from sibyl_hf.transforms.editing import Rated, Transmutation, leaning, mirrored
 from sibyl_hf.transforms.rows import Setting
@@ -19,6 +19,9 @@ from sibyl_hf.transforms.swaps import RelationSwap
 
 Flip = tuple[list[Edit], list[Opinion]]
 """Edits, and the opinions that they turn."""
+_MANY_OPINIONS = 4
+"""From this weight of opinions on, their count is a fair measure of a text, and a soft label will do."""
+_HEDGES = word_set("but though although however despite if only until sometimes bit little")
 
 
 class _Reading:
@@ -62,21 +65,30 @@ class _OpinionFlip(Transmutation, Rated, register=False):
         edits: list[Edit] = []
         turned: dict[int, Opinion] = {}
         for group, opinions in self.flips(reading, support, draws):
-            fresh = not any(opinion.words.start in turned for opinion in opinions)
+            fresh = opinions and not any(opinion.words.start in turned for opinion in opinions)
             apart = all(end <= a or b <= start for start, end, _ in group for a, b, _ in edits[-8:])
             if fresh and apart and reading.allows(group) and all(opinion.sign == side for opinion in opinions):
                 edits += group
                 turned |= {opinion.words.start: opinion for opinion in opinions}
         if not edits:
             return [], label
-        share = sum(opinion.weight for opinion in turned.values()) / sum(opinion.weight for opinion in support)
-        if self.doubtful(share, reading):
+        moved, total = (sum(opinion.weight for opinion in group) for group in (turned.values(), support))
+        if total < _MANY_OPINIONS and not _is_clear(reading, side, moved, total, list(turned.values())):
             return [], label
-        return edits, mirrored(label, setting.classes, share)
+        return edits, mirrored(label, setting.classes, moved / total)
 
-    def doubtful(self, share: float, reading: _Reading) -> bool:
-        """Whether the text would be left so evenly split that no label is clearly right."""
-        return 0.25 < share < 0.6
+
+def _is_clear(reading: _Reading, side: int, moved: float, total: float, turned: list[Opinion]) -> bool:
+    """Whether a text with few opinions surely changes sides.
+
+    Words outside the lexicon carry sentiment too, so a long text needs more flips. Blame, above all,
+    is often put without a polar word ("it died after a week"), so it is held to a stricter test.
+    """
+    words_a_flip = sum(map(reading.words.is_word, range(len(reading.words)))) / moved
+    if side > 0:
+        return words_a_flip <= (20 if moved == total else 9 if moved > 0.6 * total else 0)
+    unexplained = set(reading.negations) - {opinion.negation for opinion in turned}
+    return moved == total and words_a_flip <= 12 and not unexplained and _HEDGES.isdisjoint(reading.words.lower)
 
 
 class ChangeAntonym(_OpinionFlip, RelationSwap):

@@ -1,0 +1,3 @@
+from sibyl_hf.cli.main import main
+
+raise SystemExit(main())

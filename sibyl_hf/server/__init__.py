@@ -1,0 +1,1 @@
+"""A server that speaks the Perspective API's protocol."""
