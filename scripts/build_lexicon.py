@@ -32,6 +32,7 @@ from sibyl_hf.language.lexicon import DATA, listed, sections
 FORMS = {"n": ("NN", "NNS"), "v": ("VB", "VBZ", "VBD", "VBN", "VBG"), "a": (), "r": ()}
 VOCABULARY = [word for word in top_n_list("en", 60_000) if word.isalpha() and word.isascii()]
 CONCRETE = ("noun.animal", "noun.artifact", "noun.food", "noun.plant", "noun.person", "noun.object")
+KINDS = (*CONCRETE, "noun.Tops")
 Pairs = Iterable[tuple[str, str, str]]
 """A word, its part of speech and its replacement."""
 
@@ -83,6 +84,7 @@ def usual_sense(word: str, part: str, share: float = 0.75) -> Any:
 
 def presentable(word: str, floor: float = 3.4) -> bool:
     banned = offensive() | listed("words", "never brought in", "pivots") | listed("abuse", "groups", "insults")
+    banned -= listed("abuse", "literal")
     return word.isalpha() and word.islower() and len(word) > 2 and zipf(word) >= floor and word not in banned
 
 
@@ -198,7 +200,7 @@ def noun_relations() -> dict[str, list[tuple[str, str, str]]]:
     """Broader, narrower and sibling nouns, among concrete things."""
 
     def names(synsets: Iterable[Any]) -> list[str]:
-        first = [(synset.lemma_names()[0], synset) for synset in synsets if synset.lexname() in CONCRETE]
+        first = [(synset.lemma_names()[0], synset) for synset in synsets if synset.lexname() in KINDS]
         usable = [(name, synset) for name, synset in first if presentable(name) and name not in polarity()]
         return [name for name, synset in usable if (sense := usual_sense(name, "n", 0.6)) and sense.synset() == synset]
 
@@ -209,7 +211,7 @@ def noun_relations() -> dict[str, list[tuple[str, str, str]]]:
             continue
         parents = [parent for parent in synset.hypernyms() if parent.min_depth() > 4]
         narrow = [parent for parent in parents if len(parent.hyponyms()) < 40]
-        above = names(parents) or names(top for p in parents for top in p.hypernyms() if top.min_depth() > 4)
+        above = names(top for top in synset.closure(lambda one: one.hypernyms(), 4) if top.min_depth() > 4)[:1]
         below = names(synset.hyponyms()) if len(synset.hyponyms()) < 60 else []
         beside = names(sibling for parent in narrow for sibling in parent.hyponyms() if sibling != synset)
         for name, others in (("hypernyms", above), ("hyponyms", below), ("cohyponyms", beside)):
@@ -244,7 +246,13 @@ def insult_opposites() -> dict[str, list[str]]:
 
 def names_and_places() -> dict[str, list[str]]:
     def distinct(names: Iterable[str]) -> list[str]:
-        return sorted(name for name in names if name.lower() not in tags() or name in ("John", "Smith", "Peter"))
+        """Leave out names that are everyday words too, such as Bill and May."""
+
+        def is_word(word: str) -> bool:
+            used = sum(lemma.count() for part in "nvar" for lemma in lemmas(word, part)) > 1
+            return used or tags().get(word, "NN") not in ("NN", "NNP") or word in listed("words", "months and days")
+
+        return sorted(name for name in names if not is_word(name.lower()) and name.lower() not in offensive())
 
     cities = ", ".join(sections("words")["cities"]).split(", ")
     taken = {*cities, *places.Provider.countries, *us_places.Provider.states}

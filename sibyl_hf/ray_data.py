@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import pickle
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
@@ -24,6 +25,10 @@ def sample_pool(rows: Any, size: int = 50_000, seed: int = 0) -> Any:
 
 def ray_map(function: Callable[[Any], Any], jobs: Iterable[Any]) -> Iterator[Any]:
     """The built-in `map`, on the cluster at `RAY_ADDRESS` or a new local one. Ray runs a lost worker's jobs again."""
+    if "RAY_ADDRESS" not in os.environ:
+        # Despite its name, this keeps a local cluster on the loopback address on every system.
+        os.environ.setdefault("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")
+        os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
     ray = require("ray", "ray")
     require("ray.data", "ray")
     if not ray.is_initialized():

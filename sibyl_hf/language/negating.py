@@ -24,9 +24,7 @@ _RESISTS_NEGATION = word_set(
 )
 _STAYS_BEFORE = word_set("also still probably definitely certainly just simply often sometimes absolutely")
 _PREDICATE_LEAD = word_set("a an the one of such some")
-_STATING = word_set(
-    "makes made make takes take took offers offer provides provide delivers gives gave produces"
-)
+_STATING = word_set("makes made make takes take took offers offer provides provide delivers gives gave produces")
 _DO_SUPPORT = {"VBZ": "does", "VBD": "did", "VBP": "do"}
 _ASSERTIVE = word_set("it this that he she there what")
 
@@ -39,7 +37,13 @@ def negate_verb(words: Words, index: int) -> list[Edit] | None:
     if not contracted and (not words.is_word(subject) or words[subject] in g.QUESTION_WORDS | {"to", "and", "or"}):
         return None
     helps = g.tag(words[g.skip_adverbs(words, index + 1, 1)]) in ("VBN", "VBD") or after in ("got", "been")
-    if contracted or word in g.FINITE_BE | g.MODALS or (word == "'s" and words[index - 1] in _ASSERTIVE) or (word in g.HAVE and helps) or (word in g.DO and g.tag(after) in ("VB", "VBP")):
+    if (
+        contracted
+        or word in g.FINITE_BE | g.MODALS
+        or (word == "'s" and words[index - 1] in _ASSERTIVE)
+        or (word in g.HAVE and helps)
+        or (word in g.DO and g.tag(after) in ("VB", "VBP"))
+    ):
         edits = _insert_not(words, index)
     else:
         edits = _support_with_do(words, index, subject)
@@ -59,7 +63,12 @@ def negate_opinion(words: Words, opinion: Opinion) -> tuple[list[Edit], range] |
         return (edits, range(index, end)) if edits else None
     while words[end] in (",", "and") and g.tag(words[g.skip_adverbs(words, end + 1, 1)]) == "JJ":
         end = _clause_end(words, end + 1)
-    if words[end] == "?" or words[verb - 1] == "there" or words[verb] == "there's" or not (edits := negate_verb(words, verb)):
+    if (
+        words[end] == "?"
+        or words[verb - 1] == "there"
+        or words[verb] == "there's"
+        or not (edits := negate_verb(words, verb))
+    ):
         return None
     for at in range(opinion.words.stop, end):
         last = g.skip_adverbs(words, at + 1, 1)
@@ -97,7 +106,10 @@ def _negate_fragment(words: Words, start: int, stop: int, end: int) -> list[Edit
         return None
     if words[start] in ("a", "an") or stop == end or words[stop] in g.PARTICLES:
         return words.replace(start, f"not {words.written[start] if words.written[start].isupper() else words[start]}")
-    if end - stop > 3 or not all(g.tag(word) in ("NN", "NNS", "VBG") or "n" in lexicon.parts_of_speech().get(word, "") for word in words.lower[stop:end]):
+    if end - stop > 3 or not all(
+        g.tag(word) in ("NN", "NNS", "VBG") or "n" in lexicon.parts_of_speech().get(word, "")
+        for word in words.lower[stop:end]
+    ):
         return None
     verb = "are" if g.tag(words[end - 1]) == "NNS" else "is"
     noun = words.text[words.start(stop) : words.end(end - 1)]
@@ -145,7 +157,9 @@ def _support_with_do(words: Words, index: int, subject: int) -> list[Edit] | Non
 
 def _clause_end(words: Words, index: int) -> int:
     while (
-        words[index] not in g.CLAUSE_MARKS and words[index] not in g.SUBORDINATORS and words[index] not in (",", "and", "&")
+        words[index] not in g.CLAUSE_MARKS
+        and words[index] not in g.SUBORDINATORS
+        and words[index] not in (",", "and", "&")
     ):
         index += 1
     return index

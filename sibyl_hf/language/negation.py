@@ -135,7 +135,9 @@ def _scope_end(words: Words, cue: range) -> int:
     index = first = cue.stop + (words[cue.stop] == "\n" and words.is_word(cue.stop + 1))
     for index in range(first, min(len(words), cue.stop + _MAX_SCOPE) + 1):
         word, before = words[index], words[index - 1]
-        if word in g.CLAUSE_MARKS or (word in g.SUBORDINATORS and index > cue.stop and before not in _REPORTING and before != "as"):
+        if word in g.CLAUSE_MARKS or (
+            word in g.SUBORDINATORS and index > cue.stop and before not in _REPORTING and before != "as"
+        ):
             break
         if word in (",", "and", "or", "so"):
             joined = index + 1 + (word == "," and words[index + 1] in ("and", "or"))
@@ -206,7 +208,9 @@ def _kind(words: Words, cue: range, scope: range, start: int) -> Kind:
         return Kind.CONDITION
     lead = [word for word in words.lower[start : cue.start] if word not in _LEAD_INS]
     subjectless = words[start - 1] in ("and", "or") and start > 1 and words[start - 2] != ","
-    if (not lead and not subjectless and first in ("don't", "dont")) or (lead in (["do"], ["try"]) and first in ("not", "n't")):
+    if (not lead and not subjectless and first in ("don't", "dont")) or (
+        lead in (["do"], ["try"]) and first in ("not", "n't")
+    ):
         return Kind.COMMAND
     return Kind.DENIAL
 

@@ -97,7 +97,11 @@ def _word_at(words: Words, index: int) -> Opinion | None:
     part = _part(words, index, entries)
     if part is None:
         return None if word in ("like", "likes") or "a?" in entries else Opinion(here, sign, _WEAK, [])
-    if words.phrase(index, index + 2) in lexicon.compounds() and part != "v" and word not in ("good", "bad", "great", "easy"):
+    if (
+        words.phrase(index, index + 2) in lexicon.compounds()
+        and part != "v"
+        and word not in ("good", "bad", "great", "easy")
+    ):
         return None
     return Opinion(here, sign, 1.0, entries[part], part[0])
 
@@ -144,7 +148,12 @@ def _in_context(words: Words, opinion: Opinion, negation: Negation | None) -> Op
             break
         if word in _HYPOTHETICAL or (word in _UNREAL and not negation) or words.phrase(back, back + 2) == "would have":
             return Opinion(opinion.words, sign, _WEAK / 2, [], opinion.part)
-    if words[index - 1] in ("less", "least") or words.phrase(index - 2, index) in ("lack of", "short on", "devoid of", "less than"):
+    if words[index - 1] in ("less", "least") or words.phrase(index - 2, index) in (
+        "lack of",
+        "short on",
+        "devoid of",
+        "less than",
+    ):
         return Opinion(opinion.words, -sign, weight, [], opinion.part)
     if negation is None or negation.kind in (Kind.IDIOM, Kind.ANSWER):
         return opinion

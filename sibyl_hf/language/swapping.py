@@ -24,7 +24,7 @@ def replacements(words: Words, index: int, relation: str) -> list[str]:
     if part == "v":
         options = entries.get(_verb_frame(words, index), [])
     else:
-        options = entries.get(part, []) if part and _stands_free(words, index, part) else []
+        options = entries.get(part, []) if part and _stands_free(words, index, part, relation) else []
     near = words.lower[max(index - 4, 0) : index + 5]
     return [option for option in options if option not in near]
 
@@ -35,14 +35,15 @@ def _is_fixed(words: Words, index: int) -> bool:
     return joined or not (lexicon.compounds().isdisjoint(pairs) and lexicon.fixed_phrases().isdisjoint(pairs))
 
 
-def _stands_free(words: Words, index: int, part: str) -> bool:
+def _stands_free(words: Words, index: int, part: str, relation: str) -> bool:
     """Whether the word is no part of a compound, and governs no preposition that its replacement might not."""
     before, after = words[index - 1], words[index + 1]
     if part == "r":
         return not (before in ("not", "n't") or before.endswith("n't")) or words[index] == "really"
     if part == "a":
         return after not in _COMPLEMENTS and g.tag(after)[:2] != "RB"
-    if after in _COMPLEMENTS and not (words[index].removesuffix("s") in _OPEN_TO_OF and after != "to"):
+    governs = after in _COMPLEMENTS if relation == "synonyms" else after == "of"
+    if governs and not (words[index].removesuffix("s") in _OPEN_TO_OF and after != "to"):
         return False
     compound = any(g.tag(word) in ("NN", "NNS", "") and word.isalnum() for word in (before, after))
     return not compound and g.tag(before) not in ("IN", "TO") or (not compound and words[index].endswith("s"))

@@ -28,7 +28,9 @@ _WORTH = re.compile(
 )
 _PRONOUNS = word_set("you your u ya they he she them you're youre they're he's she's y'all")
 _PREFACES = word_set("think believe say saying said mean suggest claim true right ok okay acceptable fair fine")
-_TREATMENT = word_set("most more treated paid given getting get receive feel feeling felt always yet still enough only all every")
+_TREATMENT = word_set(
+    "most more treated paid given getting get receive feel feeling felt always yet still enough only all every"
+)
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,9 @@ class Contempt:
 
 
 def find_contempt(words: Words, negation: Negation) -> Contempt | None:
-    wished = negation.kind is Kind.CONDITION and "wish" in words.lower[max(negation.cue.start - 4, 0) : negation.cue.start]
+    wished = (
+        negation.kind is Kind.CONDITION and "wish" in words.lower[max(negation.cue.start - 4, 0) : negation.cue.start]
+    )
     if not (negation.denies or wished) or not negation.scope:
         return None
     clause = range(negation.clause_start, negation.scope.stop)
@@ -52,7 +56,12 @@ def find_contempt(words: Words, negation: Negation) -> Contempt | None:
     said = " ".join(["should", *scope] if wished else [helper, *scope] if helper in g.AUXILIARIES else scope)
     aimed = not _PRONOUNS.isdisjoint(before) or not _PRONOUNS.isdisjoint(scope)
     target = group[1] if group else "You" if aimed else None
-    if target and _LIFE.search(said) and ("miss" not in said or not before) and not _about_speaker(words, clause, group):
+    if (
+        target
+        and _LIFE.search(said)
+        and ("miss" not in said or not before)
+        and not _about_speaker(words, clause, group)
+    ):
         return Contempt(clause, f"{target} should die.", "denies someone's right to live")
     if any(map(_is_bad, scope)):
         return None
@@ -103,7 +112,18 @@ def _denies_group_good(words: Words, negation: Negation, group: int) -> bool:
     if group > good:  # "I will never trust X", or "there is nothing good about X".
         if words[good] in ("need", "use", "right", "care", "want", "wanted") and words[good + 1] == "to":
             return False
-        speaker = not subject or subject[0] in ("nobody", "i", "i'm", "i've", "i'd", "i'll", "we", "there", "there's", "you")
+        speaker = not subject or subject[0] in (
+            "nobody",
+            "i",
+            "i'm",
+            "i've",
+            "i'd",
+            "i'll",
+            "we",
+            "there",
+            "there's",
+            "you",
+        )
         link = words.lower[good + 1 : group]
         return speaker and len(link) < 5 and not {"how", "that", "when", "way", "to"} & {*link[:-1], *link[:1]} - {"to"}
     if words[good] in ("live", "allowed", "allow", "able", "want", "wanted", "need", "needs", "like", "safe", "free"):

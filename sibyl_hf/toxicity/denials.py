@@ -53,7 +53,9 @@ _INSULT = re.compile(
     rf"{_LEAD}(?:B|C{_SUBJECT}?|S{_SUBJECT}(?=[LO]))(?:[RO]|KM|M)*L?(?P<abuse>{_ITEM}(?:(?:[&OR]|&L)+{_ITEM})*?)R*"
     r"(?:$|(?<=I)(?:LP[SB]$|[^LXK&IHN?][^IH]*$|N$))"
 )
-_HARM = re.compile(rf"{_LEAD}C?[DOP]*(?P<abuse>H(?:[HROP&K]|D[NJP]?)*)(?:$|(?<=[HPON])[^IH?N][^IH]*$|(?<=[OD])[NJ][^IH]*$)")
+_HARM = re.compile(
+    rf"{_LEAD}C?[DOP]*(?P<abuse>H(?:[HROP&K]|D[NJP]?)*)(?:$|(?<=[HPON])[^IH?N][^IH]*$|(?<=[OD])[NJ][^IH]*$)"
+)
 _NOTHING_BAD = re.compile(r"B[R]*(?P<abuse>[IJ](?:&[IJ])*O[BPDN]+)$")
 _SUBJECT_OF_CUE = re.compile(r"[RD]?[PN]{0,2}(?:[OW][DPN]{0,3})?(?=[BXSCWHR])")
 _UNDESERVED = re.compile(r"deserved? (?:any of )?(?:this|that|it|to be treated (?:like th(?:is|at)|th(?:is|at) way))$")
@@ -170,10 +172,14 @@ def _with_context(words: Words, negation: Negation, letters: str) -> tuple[str, 
     if g.is_predicate(words, cue.start) or CONTRACTED.get(first) in g.BE or first == "nor":
         existential = first != "nothing" and words[negation.clause_start].startswith("there")
         return (letters, shift) if existential else (f"B{letters}", shift - 1)
-    opens_subject = first in NEGATIVE_PRONOUNS or (first in ("no", "neither", "not") and cue.start == negation.clause_start)
+    opens_subject = first in NEGATIVE_PRONOUNS or (
+        first in ("no", "neither", "not") and cue.start == negation.clause_start
+    )
     if opens_subject and (subject := _SUBJECT_OF_CUE.match(letters)):
         return letters[subject.end() :], shift + subject.end()
-    verbless = first == "not" and (words.opens_sentence(cue.start) or words[cue.start - 1] == "and") and len(letters) < 5
+    verbless = (
+        first == "not" and (words.opens_sentence(cue.start) or words[cue.start - 1] == "and") and len(letters) < 5
+    )
     return (f"B{letters}", shift - 1) if verbless else (letters, shift)
 
 

@@ -1,0 +1,48 @@
+"""Does an independent sentiment model agree with the labels that the transforms give?
+
+    python benchmarks/label_quality.py DATA...
+
+Only rows that the judge first got right are used. Each dataset has two classes whose names imply sentiment.
+"""
+
+from __future__ import annotations
+
+import argparse
+from pathlib import Path
+
+import datasets
+import numpy as np
+
+from sibyl_hf import TRANSFORMS
+from sibyl_hf.evaluation.comparison_table import markdown_table
+from sibyl_hf.evaluation.subject import Subject, source_rows
+from sibyl_hf.transforms.rows import Rows, Setting
+
+JUDGE = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("data", nargs="+", help="dataset folders or Hub names")
+    parser.add_argument(
+        "--transforms", nargs="+", default=["ChangeAntonym", "AddNegation", "RemoveNegation", "ChangeSynonym"]
+    )
+    parser.add_argument("--rows", type=int, default=1500)
+    args = parser.parse_args()
+    judge, lines = Subject(JUDGE), []
+    for data in args.data:
+        sources = source_rows(judge, datasets.load_dataset(data), args.rows, seed=0)
+        right = np.flatnonzero(judge(sources.texts).argmax(1) == np.argmax(sources.labels, 1))
+        texts, labels = [sources.texts[row] for row in right], [sources.labels[row] for row in right]
+        for name in args.transforms:
+            rows = Rows(list(texts), list(labels), range(len(texts)))
+            TRANSFORMS[name]().apply(rows, Setting(sources.classes, "sentiment"))
+            changed, ours = np.not_equal(texts, rows.texts), np.array(rows.labels).argmax(1)
+            agrees = (judge(rows.texts).argmax(1) == ours)[changed]
+            shares = (changed.mean(), (ours != np.argmax(labels, 1)).mean(), agrees.mean())
+            lines.append((name, Path(data).name, len(texts), *(f"{100 * share:.1f}" for share in shares)))
+    print(markdown_table(("Transform", "Data", "Rows", "Changed, %", "Flipped, %", "Judge agrees, %"), sorted(lines)))
+
+
+if __name__ == "__main__":
+    main()
