@@ -14,6 +14,7 @@ import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache
+from itertools import permutations
 from importlib.resources import files
 from typing import Any
 
@@ -31,8 +32,7 @@ from sibyl_hf.language.lexicon import DATA, listed, sections
 
 FORMS = {"n": ("NN", "NNS"), "v": ("VB", "VBZ", "VBD", "VBN", "VBG"), "a": (), "r": ()}
 VOCABULARY = [word for word in top_n_list("en", 60_000) if word.isalpha() and word.isascii()]
-CONCRETE = ("noun.animal", "noun.artifact", "noun.food", "noun.plant", "noun.person", "noun.object")
-KINDS = (*CONCRETE, "noun.Tops")
+CONCRETE = ("noun.animal", "noun.food", "noun.plant")
 Pairs = Iterable[tuple[str, str, str]]
 """A word, its part of speech and its replacement."""
 
@@ -127,10 +127,11 @@ def listed_synonyms() -> Iterator[tuple[str, str, str]]:
 
 
 def wordnet_synonyms() -> Iterator[tuple[str, str, str]]:
-    covered = {word for word, _, _ in listed_synonyms()} | polarity().keys()
+    covered = {word for word, _, _ in listed_synonyms()} | polarity().keys() | listed("words", "misleading")
+    unusable = polarity().keys() | listed("words", "misleading")
     for word, part, sense in usual_senses("nar"):
         for other in sense.synset().lemma_names() if word not in covered else ():
-            match = usual_sense(other, part) if presentable(other) and other not in polarity() else None
+            match = usual_sense(other, part) if presentable(other) and other not in unusable else None
             if match and match.synset() == sense.synset() and match.count() and sense.count():
                 yield word, part, other
 
@@ -197,17 +198,28 @@ def polarity() -> dict[str, int]:
 
 
 def noun_relations() -> dict[str, list[tuple[str, str, str]]]:
-    """Broader, narrower and sibling nouns, among concrete things."""
+    """Broader, narrower and sibling nouns, from the list of kinds and, for natural kinds, from WordNet."""
 
     def names(synsets: Iterable[Any]) -> list[str]:
-        first = [(synset.lemma_names()[0], synset) for synset in synsets if synset.lexname() in KINDS]
+        first = [(synset.lemma_names()[0], synset) for synset in synsets if synset.lexname() in CONCRETE]
         usable = [(name, synset) for name, synset in first if presentable(name) and name not in polarity()]
         return [name for name, synset in usable if (sense := usual_sense(name, "n", 0.6)) and sense.synset() == synset]
 
     found: dict[str, list[tuple[str, str, str]]] = defaultdict(list)
-    for word, _, sense in usual_senses("n", 0.6):
+    for line in sections("kinds")["n"]:
+        kind, *sorts = line.replace(":", "").split()
+        pairs = {
+            "hypernyms": [(sort, kind) for sort in sorts],
+            "hyponyms": [(kind, sort) for sort in sorts],
+            "cohyponyms": list(permutations(sorts, 2)),
+        }
+        for name, related in pairs.items():
+            neutral = [pair for pair in related if not any(word.rstrip("?") in polarity() for word in pair)]
+            found[name] += [(word, "n", other.rstrip("?")) for word, other in neutral if "?" not in word]
+    covered = {word.strip("?:") for word in listed("kinds", "n")} | listed("words", "misleading")
+    for word, _, sense in usual_senses("n"):
         synset = sense.synset()
-        if synset.lexname() not in CONCRETE or word in polarity() or synset.min_depth() < 5:
+        if synset.lexname() not in CONCRETE or word in polarity() or word in covered or synset.min_depth() < 5:
             continue
         parents = [parent for parent in synset.hypernyms() if parent.min_depth() > 4]
         narrow = [parent for parent in parents if len(parent.hyponyms()) < 40]
@@ -250,6 +262,7 @@ def names_and_places() -> dict[str, list[str]]:
 
         def is_word(word: str) -> bool:
             used = sum(lemma.count() for part in "nvar" for lemma in lemmas(word, part)) > 1
+            used = used or bool(wn.synsets(word, "a"))
             return used or tags().get(word, "NN") not in ("NN", "NNP") or word in listed("words", "months and days")
 
         return sorted(name for name in names if not is_word(name.lower()) and name.lower() not in offensive())
@@ -277,7 +290,7 @@ def emoji_words() -> dict[str, str]:
     """Nouns that an emoji depicts, with their plurals left out."""
     found = {}
     for symbol, data in emoji.EMOJI_DATA.items():
-        if data["status"] == emoji.STATUS["fully_qualified"] and data["E"] <= 12:
+        if data["status"] == emoji.STATUS["fully_qualified"] and data["E"] <= 12 and not data["en"][1].isupper():
             for name in (data["en"], *data.get("alias", ())):
                 word = name.strip(":")
                 if word.isalpha() and word.islower() and "n" in parts(word) and presentable(word, 2.8):

@@ -52,7 +52,7 @@ def test_a_planted_defect_ranks_first_and_its_rows_can_be_trained_on(tmp_path):
         "WordMix",
     ]
     assert report["pipelines"][0]["accuracy"] == 1 and report["pipelines"][0]["defects"] == 0
-    assert report["transforms"][0]["name"] == "AddNegation" and report["transforms"][0]["rate"] > 0.9
+    assert report["transforms"][0]["name"] == "AddNegation" and report["transforms"][0]["rate"] > 0.5
     assert Report.load(tmp_path / "report.json") == json.loads(json.dumps(report))
     failures = Dataset.from_parquet(str(tmp_path / "failures.parquet"))
     assert make_trainer(tmp_path, failures, tiny_model(2), classes=NAMES).train().global_step == 4

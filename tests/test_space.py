@@ -106,7 +106,7 @@ def test_the_api_and_the_python_that_it_shows(space, tmp_path):
     with pytest.raises(AppError, match="Enter some text"):
         client.predict(None, "context", api_name="/toxicity")
     shown, code = client.predict('A "small" \\ room', "sentiment", "positive", ["TextMix"], 3, api_name="/transform")
-    assert "endless" in shown and "endless" in python(code) and "0.33 positive" in shown
+    assert "endless" in shown and "endless" in python(code) and "0.40 positive" in shown
     (tmp_path / "in.csv").write_text("Text;id\nYou idiot;007\n")
     scored = Path(client.predict(handle_file(tmp_path / "in.csv"), "context", api_name="/score_file"))
     assert scored.read_text().splitlines()[1].startswith("You idiot,007,0.9")

@@ -14,7 +14,7 @@ _WITHOUT_NEGATION = {"any": "some", "anything": "something", "anyone": "someone"
 _WITHOUT_NEGATION |= {"anywhere": "somewhere", "either": "too", "yet": "already"}
 _NEEDS_NEGATION = word_set(
     "nor neither bother bothered mind budge until unless whatsoever nearly necessarily exactly afford stand "
-    "damn clue longer long matter care much enough quite except but"
+    "single once worry wish wished miss as more damn clue longer long matter care much enough quite except but"
 )
 _QUANTIFIED = word_set("problem problems complaints issues trouble regrets difficulties flaws")
 _DROPPED = word_set("ever anymore even")
@@ -104,6 +104,10 @@ def _negate_fragment(words: Words, start: int, stop: int, end: int) -> list[Edit
     """ "Not a charming comedy" and "not easy to use", but "battery life is not great"."""
     if HIDDEN in words.phrase(start, end) or words[start] in _RESISTS_NEGATION | {"best", "worst", "better", "worse"}:
         return None
+    if words[end] in ("and", "&") and g.tag(words[g.skip_adverbs(words, end + 1, 1)]) == "JJ" and stop == end:
+        return None
+    if words[stop] == "quality" and stop + 1 < end:
+        return None
     if words[start] in ("a", "an") or stop == end or words[stop] in g.PARTICLES:
         return words.replace(start, f"not {words.written[start] if words.written[start].isupper() else words[start]}")
     if end - stop > 3 or not all(
@@ -189,9 +193,7 @@ def remove_negation(words: Words, negation: Negation) -> list[Edit] | None:
     if words[scope.stop] == "but" and not g.is_finite_verb(words[scope.stop + 2]):
         return None
     after = cue + 1
-    while words[after] in _DROPPED or (words[after] in ("that", "too", "as") and g.tag(words[after + 1]) == "JJ"):
-        if words[after] == "as":
-            break
+    while words[after] in _DROPPED or (words[after] in ("that", "too") and g.tag(words[after + 1]) == "JJ"):
         after += 1
     after += 2 * (words.phrase(after, after + 2) == "at all")
     edits = _drop_cue(words, cue, after) if words.is_word(after) else None

@@ -45,7 +45,8 @@ def _stands_free(words: Words, index: int, part: str, relation: str) -> bool:
     governs = after in _COMPLEMENTS if relation == "synonyms" else after == "of"
     if governs and not (words[index].removesuffix("s") in _OPEN_TO_OF and after != "to"):
         return False
-    compound = any(g.tag(word) in ("NN", "NNS", "") and word.isalnum() for word in (before, after))
+    compound = any(g.tag(word) in ("NN", "NNS", "NNP", "") and word.isalnum() for word in (before, after))
+    compound = compound or (g.tag(after) == "VB" and "n" in lexicon.parts_of_speech().get(after, ""))
     return not compound and g.tag(before) not in ("IN", "TO") or (not compound and words[index].endswith("s"))
 
 
