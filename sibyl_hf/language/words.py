@@ -14,8 +14,9 @@ HIDDEN = "\ufffc"
 
 APOSTROPHES = "'’‘ʼ`´′"
 _JOINED = rf"\w{APOSTROPHES}{HIDDEN}\u0300-\u036f\-"
-LONE_WORD = rf"(?<![{_JOINED}])[^\W\d_]{{2,}}(?![{_JOINED}])"
-"""Two or more letters that are no part of a contraction, a compound or a protected span."""
+LETTERS = r"[^\W\d_]"
+WORD_END = rf"(?![{_JOINED}])"
+"""What follows is no more of the same word: no contraction, compound or protected span."""
 
 _PART = rf"[\w{HIDDEN}\u0300-\u036f]+"
 _TOKEN = re.compile(

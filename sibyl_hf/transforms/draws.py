@@ -11,6 +11,8 @@ from xxhash import xxh64_intdigest as step
 
 T = TypeVar("T")
 MASK = 2**64 - 1
+_LONGEST_RUN = 256
+_TABLE = (np.frombuffer(shake_128(b"sibyl").digest(4 * (2**15 + 32 * _LONGEST_RUN)), "<u4") >> 2).tolist()
 
 
 def fold(key: int, salt: object) -> int:
@@ -29,6 +31,14 @@ class Draws:
     def below(self, limit: int) -> int:
         self.state = state = step(b"", self.state)
         return state % limit
+
+    def numbers(self, count: int) -> Sequence[int]:
+        """Many 30-bit numbers at once: a run from a fixed table, from a drawn start and with a drawn step."""
+        self.state = state = step(b"", self.state)
+        if count > _LONGEST_RUN:
+            return [self.below(2**30) for _ in range(count)]
+        start, skip = state & 0x7FFF, (state >> 59) + 1
+        return _TABLE[start : start + count * skip : skip]
 
     def uniform(self) -> float:
         return self.below(2**53) / 2**53

@@ -12,11 +12,10 @@ from sibyl_hf.language.words import Edit
 def splice(text: str, edits: list[Edit]) -> str:
     """Apply edits that do not overlap. Every character outside them survives."""
     edits.sort()
-    pieces = []
+    pieces: list[str] = []
     done = 0
     for start, end, replacement in edits:
-        pieces.append(text[done:start])
-        pieces.append(replacement)
+        pieces += text[done:start], replacement
         done = end
     pieces.append(text[done:])
     return "".join(pieces)
@@ -24,8 +23,9 @@ def splice(text: str, edits: list[Edit]) -> str:
 
 def edit_count(text: str, rate: float) -> int:
     """`rate` of the words, and at least one."""
-    # Counting spaces gives the same answer for ordinary text, without building a list.
-    words = len(text.split()) if "\n" in text or "  " in text else text.count(" ") + 1
+    words = text.count(" ") + 1  # Close enough for ordinary spacing, and it builds no list.
+    if words * 4 > len(text) or "\n" in text:
+        words = len(text.split())
     return int(words * rate + 0.5) or 1
 
 

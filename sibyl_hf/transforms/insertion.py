@@ -10,14 +10,14 @@ from urllib.parse import unquote
 from sibyl_hf.labels import Vector
 from sibyl_hf.language import grammar as g
 from sibyl_hf.language import lexicon
-from sibyl_hf.language.words import HIDDEN, LONE_WORD, Edit, Words
+from sibyl_hf.language.words import HIDDEN, LETTERS, WORD_END, Edit, Words
 from sibyl_hf.transforms.draws import Draws
 from sibyl_hf.transforms.editing import Rated, SpanTransform, Transmutation, kept_words, pulled
 from sibyl_hf.transforms.protection import hide_markup
 from sibyl_hf.transforms.rows import Setting
 
 _FILLERS = ("also", "actually", "basically", "generally", "certainly", "apparently", "currently")
-_WORD = re.compile(LONE_WORD)
+_WORD = re.compile(f" {LETTERS}{{2,}}{WORD_END}")
 _URL = re.compile(rf"(?:https?://|www\.)[^\s<>\"{HIDDEN}]+(?<![.,;:!?)\]'])")
 _URL_NOISE = frozenset({"www", "com", "org", "net", "html", "htm", "php", "aspx", "index", "http", "https"})
 MAX_PAGE_WORDS = 60
@@ -25,7 +25,7 @@ MAX_PAGE_WORDS = 60
 
 def word_starts(text: str) -> list[int]:
     """Where a word follows a space, so that something can go in before it."""
-    return [match.start() for match in _WORD.finditer(text) if text[match.start() - 1 : match.start()] == " "]
+    return [match.start() + 1 for match in _WORD.finditer(text)]
 
 
 class RandomInsertion(Rated):

@@ -7,7 +7,7 @@ from functools import cache
 from string import ascii_lowercase
 
 from sibyl_hf.language import lexicon
-from sibyl_hf.language.words import HIDDEN, LONE_WORD, match_case
+from sibyl_hf.language.words import LETTERS, WORD_END, match_case
 from sibyl_hf.transforms.editing import WordEdit
 
 _KEY_ROWS = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
@@ -31,7 +31,7 @@ def _substitute(word: str, number: int, table: dict[str, str]) -> str | None:
     for shift in range(len(word)):
         at = (number + shift) % len(word)
         if options := table.get(word[at]):
-            return f"{word[:at]}{options[(number >> 16) % len(options)]}{word[at + 1 :]}"
+            return f"{word[:at]}{options[(number >> 8) % len(options)]}{word[at + 1 :]}"
     return None
 
 
@@ -48,7 +48,7 @@ class RandomCharInsert(WordEdit):
 
     def change(self, word: str, number: int) -> str:
         at = number % len(word) + 1
-        return f"{word[:at]}{_letter(word, number >> 16)}{word[at:]}"
+        return f"{word[:at]}{_letter(word, number >> 8)}{word[at:]}"
 
 
 class RandomCharSubst(WordEdit):
@@ -56,7 +56,7 @@ class RandomCharSubst(WordEdit):
 
     def change(self, word: str, number: int) -> str:
         at = number % len(word)
-        return f"{word[:at]}{_letter(word[at], number >> 16)}{word[at + 1 :]}"
+        return f"{word[:at]}{_letter(word[at], number >> 8)}{word[at + 1 :]}"
 
 
 class RandomCharSwap(WordEdit):
@@ -71,7 +71,7 @@ class RandomCharMove(WordEdit):
     """Moves a letter to another place in its word."""
 
     def change(self, word: str, number: int) -> str:
-        source, target = number % len(word), (number >> 16) % (len(word) - 1)
+        source, target = number % len(word), (number >> 8) % (len(word) - 1)
         rest = word[:source] + word[source + 1 :]
         target += target >= source
         return f"{rest[:target]}{word[source]}{rest[target:]}"
@@ -110,16 +110,27 @@ class HomophoneSwap(WordEdit):
 class WordDeletion(WordEdit):
     """Drops a word, with one space beside it."""
 
-    pattern = re.compile(rf"(?<!\S)[^\W\d_]+ (?=\s*\S)|(?<=\S) [^\W\d_]+(?=[.,;:!?]*(?:$|\n)|[.,;:!?]+ )(?!{HIDDEN})")
+    pattern = re.compile(rf"( ({LETTERS}++))(?= \S|[.,;:!?]*+(?:\s|$))")
 
     def change(self, word: str, number: int) -> str:
         return ""
+
+    def edits(self, text: str, draws: Draws, task: str | None) -> list[Edit]:
+        edits = super().edits(text, draws, task)
+        if not edits or (first := min(edits))[0] >= 0:
+            return edits
+        # The first word has no space before it, so it takes the one after. Failing that, it stays.
+        edits.remove(first)
+        end = first[1]
+        if text[end : end + 1] == " " and text[end:].strip() and all(start != end for start, _, _ in edits):
+            return [(0, end + 1, ""), *edits]
+        return edits or [(start + end, stop + end, "") for start, stop, _ in super().edits(text[end:], draws, task) if start >= 0]
 
 
 class RandomSwap(WordEdit):
     """Swaps two neighbouring words."""
 
-    pattern = re.compile(f"{LONE_WORD} {LONE_WORD}".replace("{2,}", "+"))
+    pattern = re.compile(f" (({LETTERS}++) ({LETTERS}++)){WORD_END}")
 
     def change(self, word: str, number: int) -> str:
         first, _, second = word.partition(" ")
