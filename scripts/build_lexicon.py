@@ -27,10 +27,13 @@ from nltk.corpus import opinion_lexicon
 from nltk.corpus import wordnet as wn
 from wordfreq import top_n_list, zipf_frequency
 
+from sibyl_hf.defaults import SMALL_ENCODER
+from sibyl_hf.inference import embeddings, load, unit_rows
 from sibyl_hf.language import grammar
 from sibyl_hf.language.lexicon import DATA, listed, sections
 
 FORMS = {"n": ("NN", "NNS"), "v": ("VB", "VBZ", "VBD", "VBN", "VBG"), "a": (), "r": ()}
+COARSE = {"NN": "n", "VB": "v", "JJ": "a", "RB": "r"}
 VOCABULARY = [word for word in top_n_list("en", 60_000) if word.isalpha() and word.isascii()]
 CONCRETE = ("noun.animal", "noun.food", "noun.plant")
 Pairs = Iterable[tuple[str, str, str]]
@@ -137,15 +140,34 @@ def wordnet_synonyms() -> Iterator[tuple[str, str, str]]:
 
 
 def looser_synonyms() -> Iterator[tuple[str, str, str]]:
-    """Candidates for the attacks, which filter them again with a sentence encoder."""
-    for word in VOCABULARY[:30_000]:
+    for word in VOCABULARY[:45_000]:
         for part in parts(word) if word not in offensive() else ():
-            senses = [lemma.synset() for lemma in lemmas(word, part)[:3]]
-            near = senses + [similar for synset in senses[:2] for similar in synset.similar_tos()]
+            senses = [lemma.synset() for lemma in lemmas(word, part)[:6]]
+            near = senses + [similar for synset in senses[:3] for similar in synset.similar_tos() + synset.also_sees()]
+            near += [cousin for head in near if head.pos() == "a" for cousin in head.similar_tos()]
             names = dict.fromkeys(name for synset in near for name in synset.lemma_names())
-            usable = [name for name in names if presentable(name, 2.2) and part in parts(name)]
+            usable = [name for name in names if presentable(name, 1.8) and part in parts(name)]
             own = polarity().get(word, 0)
-            yield from ((word, part, name) for name in usable[:24] if polarity().get(name, 0) in (own, 0))
+            yield from ((word, part, name) for name in usable[:60] if polarity().get(name, 0) in (own, 0))
+
+
+def neighbours() -> dict[str, dict[str, list[str]]]:
+    """Candidates for the attacks: loose synonyms, and words of the same tag and polarity that embed nearby."""
+    table = inflected([*listed_synonyms(), *looser_synonyms()])
+    encoder = load(SMALL_ENCODER, "AutoModel")
+    groups = defaultdict(list)
+    for word, tag in sorted(tags().items()):
+        if tag[:2] in COARSE and tag[:3] != "NNP" and parts(word) and presentable(word, 2.0):
+            groups[tag, polarity().get(word, 0)].append(word)
+    for (tag, _), words in groups.items():
+        vectors = unit_rows(embeddings(*encoder, words)).astype("float32")
+        for word, vector in zip(words, vectors, strict=True):
+            cosines = vectors @ vector
+            near = [words[at] for at in (-cosines).argsort()[1:21] if cosines[at] > 0.5]
+            opposite = {a.name() for lemma in wn.lemmas(word) for a in lemma.antonyms()}
+            entry = table[word].setdefault(COARSE[tag[:2]], [])
+            entry += [other for other in near if other not in entry and other not in opposite]
+    return table
 
 
 def usual_senses(wanted: str, share: float = 0.75) -> Iterator[tuple[str, str, Any]]:
@@ -323,7 +345,7 @@ def tables() -> dict[str, Any]:
         "verbs": {found[tag]: (word, form) for tag, form in finite for word, found in reversed(verbs.items())},
         "inflections": {word: (found["VBZ"], found["VBD"]) for word, found in verbs.items()},
         "insult_opposites": insult_opposites(),
-        "neighbours": inflected([*listed_synonyms(), *looser_synonyms()]),
+        "neighbours": neighbours(),
         "senses": senses_with_antonyms(),
         "entities": names_and_places(),
         "emoji": emoji_words(),

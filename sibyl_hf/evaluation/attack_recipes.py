@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from math import cos, pi
 from typing import Any
 
@@ -17,7 +18,8 @@ from sibyl_hf.language.words import Words
 from sibyl_hf.transforms import HomoglyphSwap, RandomCharDel, RandomCharInsert, RandomCharSubst, RandomCharSwap
 from sibyl_hf.transforms.draws import MASK, Draws
 
-_WORD_COSINE = 0.4
+_WORD_COSINE = {"a": 0.36, "r": 0.45, "n": 0.55, "v": 0.6}
+"""Nouns and verbs drift furthest from their sense, so they must embed closest."""
 _TYPOS = (RandomCharSwap(), RandomCharSubst(), RandomCharDel(), RandomCharInsert())
 _BUGS = (RandomCharDel(), RandomCharSwap(), HomoglyphSwap())
 
@@ -41,13 +43,14 @@ class Encoder:
 def _neighbours(words: Words, index: int, encoder: Encoder, most: int) -> list[str]:
     entries = lexicon.relation("neighbours").get(words[index], {})
     part = g.part_of_speech(words, index) or {"NN": "n", "JJ": "a", "VB": "v", "RB": "r"}.get(g.tag(words[index])[:2])
-    options = [] if words.is_name(index) else entries.get(part or "", [])
+    part = "a" if words[index] in lexicon.polarity() and "a" in entries else part
+    options = [] if words.is_name(index) else entries.get(part or "") or next(iter(entries.values()), [])
     ranked = (
         sorted(zip(encoder.cosines(words[index], options).tolist(), options, strict=True), reverse=True)
         if options
         else []
     )
-    return [option for cosine, option in ranked if cosine >= _WORD_COSINE][:most]
+    return [option for cosine, option in ranked if cosine >= _WORD_COSINE[part or "v"]][:most]
 
 
 def _textfooler(words: Words, index: int, draws: Draws, encoder: Encoder) -> list[str]:
@@ -81,16 +84,21 @@ def _angular(similarity: float) -> float:
 
 
 RECIPES = {
-    "textfooler": AttackRecipe("", _textfooler, _angular(0.8)),
+    "textfooler": AttackRecipe("", _textfooler, _angular(0.75)),
     # A swap is two steps of Levenshtein distance, so 15 edits stay within the original's 30.
     "deepwordbug": AttackRecipe("[UNK]", _deepwordbug, max_edits=15),
     "textbugger": AttackRecipe("", _textbugger, _angular(0.75)),
 }
 
 
+@cache
+def _unsafe() -> frozenset[str]:
+    return lexicon.listed("words", "pivots") | lexicon.listed("abuse", "harms") | lexicon.listed("opinions", "neutral")
+
+
 def keeps_label(old: str, new: str) -> bool:
     """Whether a replacement brings in no negation, no opposite and no opinion that was not there."""
-    polarity, pivots = lexicon.polarity(), lexicon.listed("words", "pivots")
+    polarity, pivots = lexicon.polarity(), _unsafe()
     opposites = {word for options in lexicon.relation("antonyms").get(old, {}).values() for word in options}
     allowed = (0, polarity.get(old, 0))
     parts = new.split()
