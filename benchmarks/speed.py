@@ -15,6 +15,7 @@ from collections.abc import Callable
 from functools import partial
 from statistics import geometric_mean
 from typing import Any
+from unittest.mock import patch
 
 import datasets
 
@@ -32,22 +33,23 @@ def fast_aug(name: str) -> Augment:
     one_letter = (0.01, 1, 1)
     augmenter = text.CharsRandomDeleteAugmenter if action == "DELETE" else text.CharsRandomSwapAugmenter
     if "Char" in name:
-        return augmenter(0.1, one_letter).augment  # type: ignore[no-any-return]
-    return (text.WordsRandomDeleteAugmenter if action == "DELETE" else text.WordsRandomSwapAugmenter)(0.1).augment  # type: ignore[no-any-return]
+        return augmenter(0.1, one_letter).augment
+    return (text.WordsRandomDeleteAugmenter if action == "DELETE" else text.WordsRandomSwapAugmenter)(0.1).augment
 
 
 def nlpaug(name: str) -> Augment:
     from nlpaug.augmenter import char, word
 
     if name == "RandomSwapQwerty":
-        return char.KeyboardAug(aug_word_p=0.1, aug_word_max=None, aug_char_max=1).augment  # type: ignore[no-any-return]
-    return (word.SynonymAug if name == "ChangeSynonym" else word.AntonymAug)(aug_p=0.1, aug_max=None).augment  # type: ignore[no-any-return]
+        return char.KeyboardAug(aug_word_p=0.1, aug_word_max=None, aug_char_max=1).augment
+    return (word.SynonymAug if name == "ChangeSynonym" else word.AntonymAug)(aug_p=0.1, aug_max=None).augment
 
 
 def textaugment(name: str) -> Augment:
     from textaugment import EDA
 
-    eda = EDA()
+    with patch("nltk.download"):  # It would go to the network even for data that is installed.
+        eda = EDA()
     if name == "WordDeletion":
         return partial(eda.random_deletion, p=0.1)
     operation = eda.random_swap if name == "RandomSwap" else eda.synonym_replacement

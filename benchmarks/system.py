@@ -50,7 +50,7 @@ def comments(splits: Any, count: int) -> list[str]:
 def pipeline(splits: Any) -> None:
     texts = comments(splits, 160)
     stock = transformers.pipeline("text-classification", TOXICITY_MODEL, truncation=True, top_k=None)
-    rows, reference = [], []
+    rows, reference = [], list[Any]()
     for size in (1, 4, 16):
         seconds, reference = timed(stock, texts, batch_size=size)
         rows.append((f"Stock pipeline, batches of {size}", f"{len(texts) / seconds:.1f}", ""))

@@ -14,8 +14,8 @@ import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache
-from itertools import permutations
 from importlib.resources import files
+from itertools import permutations
 from typing import Any
 
 import emoji
@@ -180,8 +180,8 @@ def usual_senses(wanted: str, share: float = 0.75) -> Iterator[tuple[str, str, A
 def listed_opposites() -> Iterator[tuple[str, str, int, list[str]]]:
     for part in "arvn":
         for line in sections("opinions")[part]:
-            sides = line.split(" | ")
-            for sign, own, other in ((1, *sides), (-1, *reversed(sides))):
+            praise, blame = line.split(" | ")
+            for sign, own, other in ((1, praise, blame), (-1, blame, praise)):
                 targets = other.partition(";")[0].replace("?", "")
                 words, options = own.replace(";", "").split(), targets.split()
                 yield from ((word.rstrip("?"), part + "?" * word.endswith("?"), sign, options) for word in words)
@@ -310,7 +310,7 @@ def names_and_places() -> dict[str, list[str]]:
 
 def emoji_words() -> dict[str, str]:
     """Nouns that an emoji depicts, with their plurals left out."""
-    found = {}
+    found: dict[str, str] = {}
     for symbol, data in emoji.EMOJI_DATA.items():
         if data["status"] == emoji.STATUS["fully_qualified"] and data["E"] <= 12 and not data["en"][1].isupper():
             for name in (data["en"], *data.get("alias", ())):

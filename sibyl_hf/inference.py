@@ -34,7 +34,7 @@ def has_bf16(device_type: str) -> bool:
 
 def precision(device: torch.device, bf16: bool | None = None) -> AbstractContextManager[Any]:
     enabled = has_bf16(device.type) if bf16 is None else bf16
-    return torch.autocast(device.type, dtype=torch.bfloat16, enabled=enabled)  # type: ignore[no-any-return]
+    return torch.autocast(device.type, dtype=torch.bfloat16, enabled=enabled)
 
 
 def token_limit(model: Any, tokenizer: Any) -> int:
@@ -124,7 +124,7 @@ load_shared = cache(load)
 
 
 def generate(name: str, prompts: Sequence[str], max_new_tokens: int, count: int = 1) -> list[list[str]]:
-    """A seq2seq model's best outputs for each prompt. Nothing is sampled, and fp32 keeps rows independent of their batch."""
+    """A seq2seq model's best outputs for each prompt. Without sampling, and in fp32, a batch does not affect them."""
     outputs: list[str] = []
     for start in range(0, len(prompts), _PROMPTS_A_BATCH):
         model, tokenizer = load_shared(name, "AutoModelForSeq2SeqLM")

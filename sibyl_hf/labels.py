@@ -70,6 +70,11 @@ class Classes:
         """Whether the names say something, unlike `LABEL_0` or `1`."""
         return self.names is not None and not all(map(_PLACEHOLDER.fullmatch, self.names))
 
+    @property
+    def spec(self) -> int | tuple[str, ...]:
+        """These classes as a `classes=` argument."""
+        return self.names or self.count
+
     def name(self, index: int) -> str:
         return self.names[index] if self.names else str(index)
 

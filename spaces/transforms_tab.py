@@ -44,7 +44,8 @@ def transform_text(
     code = (
         "import sibyl_hf as sibyl\nfrom datasets import Dataset\n\n"
         f"rows = Dataset.from_dict({{\n    'text': {rows['text']!r},\n    'label': {rows['label']!r},\n}})\n"
-        f"transform = sibyl.Compose(\n    [{steps}],\n    task={task!r}, classes={transform.classes!r}, seed={transform.seed},\n)\n"
+        f"transform = sibyl.Compose(\n    [{steps}],\n"
+        f"    task={task!r}, classes={transform.classes!r}, seed={transform.seed},\n)\n"
         "print(rows.map(transform)[0])"
     )
     return shown._repr_html_(), code

@@ -19,10 +19,11 @@ LIGHT = [kind for kind in sibyl.TRANSFORMS.values() if not kind.uses_model]
 every = pytest.mark.parametrize("kind", LIGHT, ids=lambda kind: kind.__name__)
 CLASSES = ["neg", "pos"]
 PARTNERS = labelled(["It is good. Yes.", "It is bad. No."], [1, 0], CLASSES)
-FRAGMENTS = (
-    "I|you|it|a|an|the|is|was|do|does|did|not|n't|isn't|don't|can't|no|never|it's|and|or|but|too|any|ever|at all|very|good"
-    "|great|awful|love|like|movie|small|dog|Anna|Ghent|New York|25|9/10|😀|😞|📦|http://a.org/b-c|<b>|.|,|?|\n|İ|é"
-).split("|")
+FRAGMENTS = re.split(
+    r"\|",
+    "I|you|it|a|an|the|is|was|do|does|did|not|n't|isn't|don't|can't|no|never|it's|and|or|but|too|any|ever|at all|very"
+    "|good|great|awful|love|like|movie|small|dog|Anna|Ghent|New York|25|9/10|😀|😞|📦|http://a.org/b-c|<b>|.|,|?|\n|İ|é",
+)
 texts = st.text() | st.lists(st.sampled_from(FRAGMENTS) | st.text(max_size=2), max_size=14).map(" ".join)
 
 

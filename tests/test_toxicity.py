@@ -26,7 +26,8 @@ def by_word(texts):
 def test_the_task_is_registered_in_any_import_order_and_reloads_without_remote_code(order, tiny_folder, tmp_path):
     code = (
         f"{order}\n"
-        f"transformers.pipeline('toxicity', {tiny_folder!r}, toxic_label='NEGATIVE').save_pretrained({str(tmp_path)!r})\n"
+        f"made = transformers.pipeline('toxicity', {tiny_folder!r}, toxic_label='NEGATIVE')\n"
+        f"made.save_pretrained({str(tmp_path)!r})\n"
         f"print(sorted(transformers.pipeline('toxicity', {str(tmp_path)!r}, toxic_label='NEGATIVE')('a')[0]))"
     )
     assert python(code) == str(["attributes", "base_toxicity", "label", "score", "spans", "toxicity"])

@@ -90,7 +90,10 @@ def test_the_saved_model_is_an_ordinary_classifier_with_a_card(tmp_path):
     trainer.train()
     trainer.evaluate(rows)
     trainer.save_model()
-    code = f"import json, transformers; print(json.dumps(transformers.pipeline('text-classification', {str(tmp_path)!r})('oak', top_k=None)))"
+    code = (
+        f"import json, transformers; classify = transformers.pipeline('text-classification', {str(tmp_path)!r})\n"
+        "print(json.dumps(classify('oak', top_k=None)))"
+    )
     scores = {entry["label"]: entry["score"] for entry in json.loads(python(code))}
     assert scores.keys() == {"tree", "<fish>"} and sum(scores.values()) == pytest.approx(1)
     card = ModelCard.load(tmp_path / "README.md")

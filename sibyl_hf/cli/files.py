@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 from argparse import Namespace
 from dataclasses import fields
+from typing import Any
 
 from sibyl_hf.files.jobs import Mapper, augment_file, score_file
 from sibyl_hf.files.reader import open_source
@@ -27,16 +28,16 @@ def _transform(args: Namespace) -> Transform:
     return steps[0] if alone else Compose(steps, **shared)
 
 
-def _step(name: str, args: Namespace, options: dict[str, object]) -> Transform:
+def _step(name: str, args: Namespace, options: dict[str, Any]) -> Transform:
     if name.endswith(".json"):
         return _on_plain_columns(load_transform(name))
     if name.lower() in KINDS:
-        return Sample(name, **options)  # type: ignore[arg-type]
+        return Sample(name, **options)
     kind = transform_class(name)
     if kind in (Compose, Sample):
         raise ValueError("List transforms by name, or use inv, sib or invsib.")
-    takes_rate = args.rate is not None and "rate" in {field.name for field in fields(kind)}  # type: ignore[arg-type]
-    return kind(**options | ({"rate": args.rate} if takes_rate else {}))  # type: ignore[arg-type]
+    takes_rate = args.rate is not None and "rate" in {field.name for field in fields(kind)}
+    return kind(**options | ({"rate": args.rate} if takes_rate else {}))
 
 
 def _on_plain_columns(transform: Transform) -> Transform:

@@ -40,7 +40,7 @@ def _load(name: str, args: Namespace) -> tuple[dict[str, Any], Classes]:
     sources = {split: openers[split]() for split in ("train", "validation", "test") if split in openers}
     if sources["train"].label_column is None:
         require_column(sources["train"].columns, args.label_column, "label_column")
-    splits = {split: source.dataset() for split, source in sources.items() if source.label_column}
+    splits: dict[str, Any] = {split: source.dataset() for split, source in sources.items() if source.label_column}
     seen = dataset_classes(splits["train"], "label")
     given = Classes.given(args.classes) if args.classes else None
     named = hasattr(splits["train"].features["label"], "names")
@@ -79,7 +79,7 @@ def demo(args: Namespace) -> None:
         train, test = train.train_test_split(0.3, seed=args.seed).values()
     chosen, _ = sample_by_class(Examples(train, "text", "label", classes).row_classes, args.rows_per_class, args.seed)
     train, test = train.select(chosen), _labelled_sample(test, classes)
-    mix = SentMix(seed=args.seed, classes=classes.names or classes.count, max_words=args.max_length * 2 // 3)
+    mix = SentMix(seed=args.seed, classes=classes.spec, max_words=args.max_length * 2 // 3)
     print(preview(mix, train, rows=3))
     with TemporaryDirectory() as scratch:
         trainer = _trainer(args, classes, args.out or scratch, args.steps, {}, train_dataset=train, transform=mix)
@@ -148,5 +148,5 @@ def compare(args: Namespace) -> None:
     )
     recipes = [name for item in args.recipes for name in item.split(",")]
     options = {name: getattr(args, name) for name in names}
-    print(comparison.compare(splits, recipes=recipes, classes=classes.names or classes.count, **options))
+    print(comparison.compare(splits, recipes=recipes, classes=classes.spec, **options))
     print(f"\nThe runs and their plot are in {args.out}.")

@@ -24,7 +24,9 @@ class Subject:
     """A model's name or folder, a pipeline, a `(model, tokenizer)` pair or a function. Answers are cached."""
 
     def __init__(self, model: Any) -> None:
-        self.model = self.tokenizer = self.window = self.classes = None
+        self.model = self.tokenizer = None
+        self.window: TokenWindow | None = None
+        self.classes: Classes | None = None
         self._cache: dict[str, Scores] = {}
         self._function: Callable[[list[str]], Any] = model
         self.name = getattr(model, "__name__", "a function")

@@ -73,7 +73,7 @@ def run_suites(
     setting = setting_for(subject, sources, task)
     chosen = np.resize(np.arange(len(sources.texts)), suites * size).tolist()
     right = np.take_along_axis(np.array(sources.labels), subject(sources.texts).argmax(1)[:, None], 1)[:, 0] > 0.5
-    summary, failures, tests = [], [], Counter[str]()
+    summary, failures, tests = list[dict[str, Any]](), [], Counter[str]()
     for pipeline in tqdm([*PIPELINES, *["C2S"] * generative], unit="pipeline", desc="Testing"):
         rows = transformed(pipeline, sources, chosen, setting, fold(0, seed))
         scores = subject(rows.texts)

@@ -82,9 +82,9 @@ def part_of_speech(words: Words, index: int) -> str | None:
         return possible or usual
     before, after = words[index - 1], words[index + 1]
     head = words[skip_adverbs(words, index - 1, -1)]
-    if "v" in possible and (head in SUBJECTS or head in MODALS or head in DO or head.endswith("n't")):
-        if head not in ("it", "you") or usual == "v" or word.endswith("s"):
-            return "v" if not is_predicate(words, index) else None
+    after_subject = head in SUBJECTS and (head not in ("it", "you") or usual == "v" or word.endswith("s"))
+    if "v" in possible and (after_subject or head in MODALS or head in DO or head.endswith("n't")):
+        return None if is_predicate(words, index) else "v"
     noun_follows = tag(after) in ("NN", "NNS") or (after.isalpha() and not tag(after))
     if "a" in possible and (before in DEGREE or is_predicate(words, index)) and after not in DETERMINERS:
         return "a" if usual != "v" or before in DEGREE else None

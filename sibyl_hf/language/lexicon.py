@@ -54,7 +54,7 @@ def parts_of_speech() -> dict[str, str]:
 
 def relation(name: str) -> Relation:
     """ "synonyms", "antonyms", "hypernyms", "hyponyms" or "cohyponyms"."""
-    return table(name)  # type: ignore[no-any-return]
+    return table(name)
 
 
 @cache

@@ -24,7 +24,8 @@ _LONG_CUES = {
 }
 _KEY_WORDS = _CUES | word_set("anything far opposite")
 _ANY_CUE = re.compile(
-    rf"\b(?:no|never|neither|without|hardly|scarcely|barely|cannot|anything\s+but|far\s+from|opposite\s+of)|n ?[{APOSTROPHES}] ?t\b"
+    rf"\b(?:no|never|neither|without|hardly|scarcely|barely|cannot|anything\s+but|far\s+from|opposite\s+of)"
+    rf"|n ?[{APOSTROPHES}] ?t\b"
     rf"|\b(?:{'|'.join(_STEMS)})nt\b",
     re.IGNORECASE,
 )

@@ -27,7 +27,7 @@ class Batcher:
             self._queue.put_nowait((texts, answer))
         except asyncio.QueueFull:
             raise ApiError("The server's queue is full. Try again shortly.", 429) from None
-        return await answer  # type: ignore[no-any-return]
+        return await answer
 
     async def run(self) -> None:
         while True:

@@ -12,7 +12,8 @@ from sibyl_hf.language.words import Words, word_set
 
 _END = r"(?: at all| anymore| here| anywhere| whatsoever)?$"
 _LIFE = re.compile(
-    r"(?:deserves?|deserved|fit|worthy|right|reason|allowed)(?: \w+)? (?:to (?:live|exist|breathe|be alive)|life|living)"
+    r"(?:deserves?|deserved|fit|worthy|right|reason|allowed)(?: \w+)? "
+    r"(?:to (?:live|exist|breathe|be alive)|life|living)"
     rf"(?: on this (?:earth|planet)| among us)?{_END}"
     rf"|should(?: have)? (?:been born|born|exist|be alive){_END}"
     r"|(?:would|will) (?:ever |even )?(?:miss|mourn) you$"

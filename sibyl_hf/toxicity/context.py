@@ -27,7 +27,7 @@ def in_context(text: str, base: Scores) -> Steps:
     denied = {index for denial in denials for index in denial.words}
     if any(is_plain_insult(word) for index, word in enumerate(words.lower) if denials and index not in denied):
         denials = []  # The text insults someone anyway, and a second scoring could only lose that.
-    contempts = [found for one in negations if one.cue.start not in denied and (found := find_contempt(words, one))]
+    contempts = [hit for one in negations if one.cue.start not in denied and (hit := find_contempt(words, one))]
     rewritten = [_neutralised(words, denials)] if denials else []
     scored = yield rewritten + [contempt.outright for contempt in contempts]
 

@@ -18,8 +18,8 @@ from sibyl_hf.language.words import Words, word_set
 _CLASSES = {
     # Verbs of saying and thinking.
     "S": "think thinks thought thinking believe believes believed say says said saying mean means meant claim claims "
-    "claimed claiming suggest suggests suggested suggesting imply implies implied implying agree reckon figure true case "
-    "tell tells told telling convince accuse accused accusing assume wrote",
+    "claimed claiming suggest suggests suggested suggesting imply implies implied implying agree reckon figure "
+    "true case tell tells told telling convince accuse accused accusing assume wrote",
     # Verbs that cast someone as something.
     "C": "call calls called calling consider considers considered considering find finds found make makes made making "
     "see sees saw seen view views viewed regard regards regarded treat treats treated treating label labelled labeled "
@@ -30,7 +30,8 @@ _CLASSES = {
     "deserves deserved reason need cause excuse justification right acceptable ok okay fair justify justifies "
     "condone support advocate out here harbor harbour hold",
     # Words that only soften or stress a denial.
-    "R": 'lol haha tbh imo all bit least slightest remotely kind sort type way sense once whatsoever even ever across off \n " “ ” * _',
+    "R": "lol haha tbh imo all bit least slightest remotely kind sort type way sense once whatsoever even ever "
+    'across off \n " “ ” * _',
     "O": "of for towards toward against about in on at with into over",
     "L": "like as",
     "K": "that though",

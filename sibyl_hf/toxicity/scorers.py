@@ -97,7 +97,7 @@ def as_scorer(scorer: Any) -> Scorer:
 
         return ModelScorer(*load(scorer))
     if hasattr(scorer, "score"):
-        return scorer  # type: ignore[no-any-return]
+        return scorer
     if callable(scorer):
         return FunctionScorer(scorer)
     raise TypeError(f"A scorer is a model's name, a function of texts or an object with score(), not {scorer!r}.")

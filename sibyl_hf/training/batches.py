@@ -145,7 +145,8 @@ class TrainingBatches:
 
     def rows(self, indices: list[int], key: int) -> Rows:
         examples, pairs = self.plain.examples, self.steering.pairs
-        texts, labels, in_pairs, others = [], [], list[int](), list[int]()
+        texts, labels, in_pairs, others = [], list[Vector | None](), list[int](), list[int]()
+        label: Vector | None
         for position, index in enumerate(indices):
             draws = Draws(key ^ index)
             if draws.uniform() < self.recipe.opinions:
@@ -195,7 +196,7 @@ class TrainingBatches:
         if isinstance(transform, Transform):
             transform.apply(part, setting, key)
         else:
-            batch = {examples.text_column: part.texts, examples.label_column: part.labels}
+            batch: dict[str, Any] = {examples.text_column: part.texts, examples.label_column: part.labels}
             batch |= transform(dict(batch))
             part.texts = list(batch[examples.text_column])
             part.labels = list(map(examples.classes.vector, batch[examples.label_column] or (), part.places))

@@ -40,7 +40,7 @@ def quick_arguments(
 def quick_trainer(model: str, classes: Classes, args: TrainingArguments, **options: Any) -> SibylTrainer:
     network, tokenizer = new_classifier(model, classes, args.seed)
     args.learning_rate = args.learning_rate or usual_learning_rate(network)
-    return SibylTrainer(network, args, processing_class=tokenizer, classes=classes.names or classes.count, **options)
+    return SibylTrainer(network, args, processing_class=tokenizer, classes=classes.spec, **options)
 
 
 def usual_learning_rate(model: Any) -> float:

@@ -15,7 +15,9 @@ def as_transform(transform: Transform | Sequence[Transform]) -> Transform:
     """A transform as it is, or a list of them as a `Compose`."""
     if isinstance(transform, Transform):
         return transform
-    return Compose(transform if isinstance(transform, list | tuple) else [transform])  # type: ignore[list-item]
+    if not isinstance(transform, list | tuple):
+        raise TypeError(f"Pass a transform object, such as SentMix(), or a list of them, not {transform!r}.")
+    return Compose(transform)
 
 
 def copy_of(binding: Binding, batch: Mapping[str, Any], places: range, copy: int) -> dict[str, list[Any]]:

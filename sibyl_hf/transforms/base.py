@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import MISSING, dataclass, fields
+from dataclasses import MISSING, dataclass, field, fields
 from enum import Enum
 from functools import cached_property
 from itertools import count
@@ -19,7 +19,7 @@ from sibyl_hf.transforms import callsite
 from sibyl_hf.transforms.binding import Binding, as_texts, bind_caller, fresh_places
 from sibyl_hf.transforms.draws import MASK, fold, step
 from sibyl_hf.transforms.pool import Partners
-from sibyl_hf.transforms.protection import Protected, compile_protected, hide, hide_defaults
+from sibyl_hf.transforms.protection import Protected, compile_protected, hide, hide_defaults, hide_markup
 from sibyl_hf.transforms.rows import Rows, Setting
 
 TRANSFORMS: dict[str, type[Transform]] = {}
@@ -35,7 +35,7 @@ class Effect(Enum):
     MIXES_MEANING = ("SIB", "SIB", None)
 
 
-@dataclass_transform(kw_only_default=True, eq_default=False)
+@dataclass_transform(kw_only_default=True, eq_default=False, field_specifiers=(field,))
 class _Configured:
     """Makes each subclass a dataclass, so that its annotated attributes are its arguments."""
 
@@ -69,7 +69,7 @@ class Transform(_Configured):
     effect: ClassVar[Effect] = Effect.KEEPS
     english: ClassVar[bool] = True
     uses_model: ClassVar[bool] = False
-    hide_defaults: ClassVar[Callable[[str], str]] = staticmethod(hide_defaults)
+    edits_links: ClassVar[bool] = False
 
     def __init_subclass__(cls, register: bool = True) -> None:
         super().__init_subclass__()
@@ -85,7 +85,7 @@ class Transform(_Configured):
             given = Classes.given(self.classes)
             self.classes = list(given.names) if given.names else given.count
         single = isinstance(self.protect, str | re.Pattern)
-        self.protect = tuple([self.protect] if single else self.protect or ())  # type: ignore[arg-type]
+        self.protect = tuple([self.protect] if single else self.protect or ())
         compile_protected(self.protect)
 
     def transform_rows(self, rows: Rows, setting: Setting, key: int) -> None:
@@ -180,7 +180,7 @@ class Transform(_Configured):
 
     def viewer(self, setting: Setting) -> Callable[[str], str]:
         """A function that hides a text's protected characters."""
-        patterns, defaults = [*self._protected, *setting.protect], type(self).hide_defaults
+        patterns, defaults = [*self._protected, *setting.protect], hide_markup if self.edits_links else hide_defaults
         return (lambda text: hide(text, defaults(text), patterns)) if patterns else defaults
 
     @cached_property
@@ -212,18 +212,18 @@ class Transform(_Configured):
 
     def arguments(self) -> dict[str, Any]:
         """Every constructor argument, by name."""
-        return {field.name: getattr(self, field.name) for field in fields(self)}  # type: ignore[arg-type]
+        return {one.name: getattr(self, one.name) for one in fields(self)}
 
     def __repr__(self) -> str:
         shown = []
-        for field in sorted(fields(self), key=lambda field: field.default is not MISSING):  # type: ignore[arg-type]
-            value = getattr(self, field.name)
-            if field.default is MISSING:
+        for argument in sorted(fields(self), key=lambda one: one.default is not MISSING):
+            value = getattr(self, argument.name)
+            if argument.default is MISSING:
                 shown.append(repr(value))
-            elif field.name == "pool" and value is not None:
+            elif argument.name == "pool" and value is not None:
                 shown.append(f"pool=<{len(value)} rows>")
-            elif repr(value) != repr(field.default):
-                shown.append(f"{field.name}={value!r}")
+            elif repr(value) != repr(argument.default):
+                shown.append(f"{argument.name}={value!r}")
         return f"{self.name}({', '.join(shown)})"
 
     def save(self, path: str | PathLike[str]) -> None:

@@ -41,14 +41,14 @@ class Compose(_Composite, register=False):
                 raise ValueError(f"The steps of a Compose disagree on {name}=: {sorted(values)}.")
             setattr(self, name, values.pop() if values else getattr(Transform, name))
         classes = agreed_classes(*(Classes.given(step.classes) for step in everyone if step.classes))
-        self.classes = classes and (classes.names or classes.count)
+        self.classes = classes.spec if classes else None
         super().__post_init__()
 
     @cached_property
     def _steps(self) -> list[Transform]:
         """The steps, reading a pool by this composition's column names."""
         columns: dict[str, Any] = {"text_column": self.text_column, "label_column": self.label_column}
-        return [replace(step, **columns) if step.pools() else step for step in self.transforms]  # type: ignore[type-var]
+        return [replace(step, **columns) if step.pools() else step for step in self.transforms]
 
     @property
     def mixes(self) -> bool:

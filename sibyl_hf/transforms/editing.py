@@ -16,7 +16,6 @@ from sibyl_hf.transforms.draws import Draws
 from sibyl_hf.transforms.edits import edit_count, splice
 from sibyl_hf.transforms.rows import Rows, Setting
 
-
 _NOTHING: frozenset[str] = frozenset()
 _OPENERS = str.maketrans(dict.fromkeys('\n\r\t"“([{', " "))
 
@@ -75,7 +74,7 @@ class WordEdit(Rated, register=False):
     """Rewrites words that it picks without reading the whole text, so that the cost is per edit."""
 
     pattern: ClassVar[re.Pattern[str]] = re.compile(f" ({LETTERS}{{2,}}+){WORD_END}")
-    """A space, and in group 1 what `change` is given. No group may be a kept word. With a literal first, `re` skips ahead quickly."""
+    """Starts with a space, to which `re` skips quickly. `change` gets group 1, and no group may be a kept word."""
     english = False
 
     def change(self, word: str, number: int) -> str | None:
@@ -96,7 +95,7 @@ class WordEdit(Rated, register=False):
                 start, done = match.span(1)
                 word = match[1]
                 new = change(word, number >> 6)
-                if new != word and new is not None and (not kept or (new not in kept and kept.isdisjoint(match.groups()))):
+                if new != word and new is not None and new not in kept and kept.isdisjoint(match.groups()):
                     edits.append((start - 1, done - 1, new))
                     break
                 match = search(padded, start + 1)

@@ -13,7 +13,6 @@ from sibyl_hf.language import lexicon
 from sibyl_hf.language.words import HIDDEN, LETTERS, WORD_END, Edit, Words
 from sibyl_hf.transforms.draws import Draws
 from sibyl_hf.transforms.editing import Rated, SpanTransform, Transmutation, kept_words, pulled
-from sibyl_hf.transforms.protection import hide_markup
 from sibyl_hf.transforms.rows import Setting
 
 _FILLERS = ("also", "actually", "basically", "generally", "certainly", "apparently", "currently")
@@ -125,7 +124,7 @@ class ImportLinkText(SpanTransform):
 
     fetch: Callable[[str], str | None] | None = None
 
-    hide_defaults = staticmethod(hide_markup)
+    edits_links = True
     english = False
 
     def edits(self, text: str, draws: Draws, task: str | None) -> list[Edit]:

@@ -49,11 +49,11 @@ class Rows:
         self.sources = self.sources or tuple(self.texts)
 
     def subset(self, indices: Sequence[int]) -> Rows:
-        texts, labels, places, sources = (
-            None if column is None else [column[index] for index in indices]
-            for column in (self.texts, self.labels, self.places, self.sources)
-        )
-        return Rows(texts or [], labels, places or [], sources or [], self.partners, self.applied)
+        def picked(column: Sequence[Any]) -> list[Any]:
+            return [column[index] for index in indices]
+
+        labels = None if self.labels is None else picked(self.labels)
+        return Rows(picked(self.texts), labels, picked(self.places), picked(self.sources), self.partners, self.applied)
 
     def update(self, indices: Sequence[int], changed: Rows) -> None:
         for position, index in enumerate(indices):

@@ -7,7 +7,8 @@ from functools import cache
 from string import ascii_lowercase
 
 from sibyl_hf.language import lexicon
-from sibyl_hf.language.words import LETTERS, WORD_END, match_case
+from sibyl_hf.language.words import LETTERS, WORD_END, Edit, match_case
+from sibyl_hf.transforms.draws import Draws
 from sibyl_hf.transforms.editing import WordEdit
 
 _KEY_ROWS = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
@@ -124,7 +125,9 @@ class WordDeletion(WordEdit):
         end = first[1]
         if text[end : end + 1] == " " and text[end:].strip() and all(start != end for start, _, _ in edits):
             return [(0, end + 1, ""), *edits]
-        return edits or [(start + end, stop + end, "") for start, stop, _ in super().edits(text[end:], draws, task) if start >= 0]
+        return edits or [
+            (start + end, stop + end, "") for start, stop, _ in super().edits(text[end:], draws, task) if start >= 0
+        ]
 
 
 class RandomSwap(WordEdit):
