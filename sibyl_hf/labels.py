@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from numbers import Integral, Real
 from typing import Any
@@ -31,6 +31,8 @@ class Classes:
 
     count: int
     names: tuple[str, ...] | None = None
+    counted_from_one: bool = field(default=False, compare=False)
+    """Whether these were inferred from integers without a 0, such as stars, so that class 0 may not exist."""
 
     @classmethod
     def given(cls, spec: int | Iterable[str]) -> Classes:
@@ -58,7 +60,7 @@ class Classes:
             return cls(len(first))
         if not max(values) < MAX_CLASSES:
             raise ValueError(f"The label {max(values)} is too large for a class index.")
-        return cls(max(int(max(values)), 0) + 1)
+        return cls(max(int(max(values)), 0) + 1, counted_from_one=min(values) > 0)
 
     @cached_property
     def _indices(self) -> dict[Any, int]:
@@ -134,7 +136,7 @@ class Classes:
         """For each class, the class at the other end of the sentiment scale."""
         if scale := self.polarity:
             return tuple(min(range(self.count), key=lambda other: abs(scale[other] + own)) for own in scale)
-        if self.count < 2 or (self.count > 2 and self.named):
+        if self.count < 2 or (self.count > 2 and (self.named or self.counted_from_one)):
             raise self._no_direction()
         order = sorted(range(self.count), key=lambda index: (len(self.name(index)), self.name(index)))
         opposite = dict(zip(order, reversed(order), strict=True))
@@ -167,7 +169,9 @@ def agreed_classes(*opinions: Classes | None) -> Classes | None:
     best = max(known, key=lambda classes: (classes.named, classes.names is not None), default=None)
     for other in known:
         assert best is not None
-        reordered = best.names != other.names and set(best.names or ()) == set(other.names or ())
+        own, theirs = ([name.casefold() for name in classes.names or ()] for classes in (best, other))
+        reordered = own != theirs and set(own) == set(theirs)
+        reordered = reordered or any(a * b < 0 for a, b in zip(best.polarity or (), other.polarity or (), strict=False))
         if best.count != other.count or reordered:
             first, second = (list(c.names) if c.names else f"{c.count} classes" for c in (best, other))
             raise ValueError(f"The classes disagree: {first} against {second}. Check classes= and the label column.")

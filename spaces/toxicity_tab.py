@@ -73,7 +73,10 @@ def score_upload(upload: str | None, method: str) -> str:
             score_file(source, target, ToxicityColumns(MODEL, method=method))
             return str(save_file_to_cache(target, get_upload_folder()))
     except gr.Error as error:
-        raise gr.Error(error.message.replace(f"{path.parent}{os.sep}", ""), print_exception=False) from None
+        raise gr.Error(
+            error.message.replace(f"{path.parent}{os.sep}", "").replace("Pass text_column=", "Rename a column to text"),
+            print_exception=False,
+        ) from None
 
 
 def _check_size(path: Path) -> None:

@@ -21,10 +21,10 @@ REVIEWS = [
     ("We had a lovely meal. See https://example.com/hotel-room-photos for more.", 1),
     ("The doctor is not bad, and they are quick 📦", 1),
     ("The coffee was awful. I do not like it.", 0),
-    ("This is not a good camera 😞", 0),
+    ("This is not a good camera.", 0),
     ("The plot was boring and the dog didn't help.", 0),
     ("I hate the small screen. It is slow.", 0),
-    ("Their new car is unreliable.", 0),
+    ("Their new car is unreliable 😞", 0),
 ]
 TOPICS = {"red": "apple pear plum", "green": "oak elm ash", "blue": "cod eel ray", "grey": "tin zinc lead"}
 

@@ -72,6 +72,14 @@ def test_plain_text_saved_datasets_and_class_names(augment, tmp_path):
     )
 
 
+def test_a_row_that_mentions_the_column_is_no_header_and_shards_are_read_in_order(augment, tmp_path):
+    assert len(augment("text\nhello\nsend a pic; text; or call\nbye; now; ok\n", "--copies", "0")) == 3
+    (tmp_path / "shards").mkdir()
+    for number in (1, 2):
+        (tmp_path / "shards" / f"part-{number}.jsonl").write_text(json.dumps({"text": f"2020-01-0{number}"}))
+    assert augment(None, "--copies", "0", name="shards") == [{"text": "2020-01-01"}, {"text": "2020-01-02"}]
+
+
 def test_a_saved_transform_and_json_of_any_shape(augment, tmp_path):
     sibyl.ChangeAntonym(classes=["pos", "neg"], text_column="body").save(tmp_path / "flip.json")
     rows = augment(
@@ -102,6 +110,11 @@ def test_formulas_stay_text_in_csv_and_exact_in_jsonl(augment, tmp_path):
         ("text,label\na,b,c\n", {}, "line 2"),
         ('text,label\na,b\n"open,b\n', {}, "line 3"),
         ("text,text\na,b\n", {}, "two columns"),
+        ("id,kind,body\n1,image,hello\n2,text,hi\n3,image,bye\n", {}, "--text-column"),
+        ('text\tlabel\n"Great film\t1\nok\t0\nsize 5"\t1\n', {"name": "in.tsv"}, "line 2"),
+        ("text,Sentiment\ngood,pos\nbad,neg\n", {"transform": "TextMix"}, "--label-column"),
+        ('{"text": "a"}\n{"Text": "b"}', {"name": "in.jsonl"}, "several columns"),
+        ('{"text": "a", "m": {}}', {"name": "in.jsonl", "out": "out.parquet"}, "Parquet"),
         ("text\ncafé\n".encode("latin-1"), {}, "UTF-8"),
         ('{"text": "a"}\n{oops', {"name": "in.jsonl"}, "line 2"),
         ('{"text": 5}', {"name": "in.jsonl"}, "not a string"),

@@ -173,3 +173,28 @@ def test_preview_marks_edits_and_keeps_markup_as_text(reviews):
     shown = sibyl.preview(sibyl.ChangeAntonym(), rows)
     assert "<script>" not in shown._repr_html_() and ">good</del>" in shown._repr_html_()
     assert "[red]" in str(shown) and "1.00 neg" in str(shown)
+
+
+def test_a_label_under_another_name_is_never_left_stale(reviews):
+    renamed = reviews.rename_column("label", "verdict")
+    with pytest.raises(ValueError, match="'verdict'.*label_column="):
+        renamed.map(sibyl.ChangeAntonym(task="sentiment"))
+    assert renamed.map(sibyl.TextMix(label_column="")).features == renamed.features
+
+
+def test_splits_share_their_inferred_classes():
+    train, test = ({"text": list(names), "label": list(names)} for names in ("abc", "bc"))
+    mixed = DatasetDict(train=Dataset.from_dict(train), test=Dataset.from_dict(test)).map(sibyl.TextMix())
+    assert mixed["test"][0]["label"] == [0, 0.5, 0.5]
+
+
+def test_mapping_twice_does_not_undo_and_removed_columns_stay_removed(reviews):
+    text = "several ordinary words stand along this line " * 5
+    assert (
+        text
+        not in Dataset.from_dict({"text": [text] * 9})
+        .map(sibyl.RandomCharSwap())
+        .map(sibyl.RandomCharSwap())["text"][:]
+    )
+    stream = reviews.to_iterable_dataset().map(sibyl.RandomCharDel(), remove_columns="label")
+    assert list(next(iter(stream))) == ["text"]

@@ -228,3 +228,43 @@ def test_the_papers_models_train_save_and_load(kind, tiny_folder, tmp_path):
 def test_the_negated_test_set_negates_what_carries_the_toxicity():
     rows = sibyl.negated_test_set(["You are a total idiot.", "Nice day.", "He is not stupid."], by_word)
     assert rows == [{"text": "You are not a total idiot.", "original": "You are a total idiot.", "words": ["idiot"]}]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "You're lucky I don't kill you.",
+        "Pay me and I won't kill you.",
+        "I won't kill you quickly.",
+        "Don't shoot them, gas them.",
+        "Stop pretending you're not a moron.",
+        "Unlike you, I'm not an idiot.",
+        "You're not stupid for a woman.",
+        "You don't have to be an idiot about it.",
+    ],
+)
+def test_a_negation_that_only_looks_like_a_denial_lowers_nothing(text):
+    result = sibyl.ToxicityDetector(lambda texts: [0.9 if one == text else 0.1 for one in texts])(text)[0]
+    assert result["toxicity"] == 0.9
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Women are not respected, and that has to change.",
+        "Refugees don't have a place to sleep.",
+        "Muslims don't celebrate Christmas.",
+        "Egg whites don't taste good.",
+        "These bugs? They should not exist.",
+    ],
+)
+def test_reports_of_hardship_and_talk_of_things_raise_nothing(text):
+    assert (
+        sibyl.ToxicityDetector(lambda texts: [0.1 if one == text else 0.9 for one in texts])(text)[0]["toxicity"] == 0.1
+    )
+
+
+@pytest.mark.parametrize("abuse", ["I will kill you.", "You are pathetic."])
+def test_abuse_is_found_at_every_offset_in_a_window(toxicity, abuse):
+    texts = [f"{PADDING * before}{abuse} {PADDING * 8}" for before in range(8)]
+    assert {result["label"] for result in toxicity(texts, method="base")} == {"toxic"}

@@ -255,3 +255,44 @@ def test_tmix_and_the_papers_preset_train_and_reload(tmp_path, tiny_folder):
 def test_bad_input_is_refused_before_training(tmp_path, columns, options, message):
     with pytest.raises(ValueError, match=message):
         make_trainer(tmp_path, Dataset.from_dict(columns), tiny_model(2), **options)
+
+
+def test_the_default_recipe_accumulates_to_the_gradient_of_one_batch(tmp_path):
+    models = []
+    for size, accumulation in ((8, 1), (4, 2), (1, 8)):
+        args = {"per_device_train_batch_size": size, "gradient_accumulation_steps": accumulation, "max_steps": 1}
+        args |= {"optim": "sgd", "learning_rate": 1.0, "max_grad_norm": 0}
+        models.append(tiny_model(4, dropout=0))
+        make_trainer(tmp_path, topics(2), models[-1], args).train()
+    assert same_weights(models[0], models[1], 1e-4) and same_weights(models[0], models[2], 1e-4)
+
+
+def test_a_row_mixed_beforehand_keeps_its_shares_in_a_short_window(tmp_path):
+    mixed = labelled(["apple " * 50, "oak " * 150], [0, 1], ["a", "b"]).map(sibyl.TextMix())
+    trainer = make_trainer(tmp_path, mixed, tiny_model(2), transform=False, max_length=64)
+    seen = seen_batches(trainer)
+    trainer.train()
+    assert all(text.count("apple") / len(text.split()) == pytest.approx(0.25, abs=0.03) for text in seen[0][0])
+
+
+def test_classes_in_another_order_are_refused(tmp_path, reviews):
+    with pytest.raises(ValueError, match="classes disagree"):
+        make_trainer(tmp_path, reviews).evaluate(labelled(["a", "b"], [0, 1], ["pos", "neg"]))
+    with pytest.raises(ValueError, match="classes disagree"):
+        make_trainer(tmp_path, reviews, tiny_model(2, id2label={0: "POSITIVE", 1: "NEGATIVE"}))
+
+
+def test_the_usual_hooks_of_a_trainer_work(tmp_path):
+    expected = make_trainer(tmp_path, topics()).evaluate(topics())["eval_accuracy"]
+    hooks = {
+        "preprocess_logits_for_metrics": lambda logits, labels: logits.softmax(-1)[:, 1],
+        "compute_metrics": lambda found: {"mean_label": found.label_ids.mean()},
+        "compute_loss_func": lambda outputs, labels, **_: torch.nn.functional.nll_loss(outputs.logits, labels),
+    }
+    trainer = make_trainer(tmp_path, topics(), transform=False, **hooks)
+    scores = trainer.evaluate(topics())
+    assert (scores["eval_accuracy"], scores["eval_mean_label"]) == (expected, 1.5)
+    trainer.train_dataset = topics().select([0])
+    seen = seen_batches(trainer)
+    trainer.train()
+    assert [len(texts) for texts, _ in seen] == [1] * 4

@@ -3,6 +3,7 @@
 import re
 
 import pytest
+from datasets import Dataset
 from helpers import labelled
 
 import sibyl_hf as sibyl
@@ -211,3 +212,24 @@ def test_conceptmix_weighs_the_concepts_that_appear():
     row = STORIES.map(sibyl.ConceptMix(model=GENERATOR, task="topic"), batched=True)[0]
     pets, food = (len(set(re.findall(words, row["text"].lower()))) for words in ("dog|ball|park", "chef|soup|kitchen"))
     assert row["label"] == pytest.approx([pets / (pets + food), food / (pets + food)])
+
+
+def test_flipping_a_soft_label_moves_only_the_flipped_side():
+    assert moved(sibyl.ChangeAntonym, "The room was clean. The food was awful.", [0.4, 0.6])[1] == [1, 0]
+
+
+@pytest.mark.parametrize(
+    "text", ["Five stars. Great phone.", "10/10 great blender", "Great product 😍", "I love it and would buy it again."]
+)
+def test_a_rating_an_emoji_or_a_verdict_that_would_remain_blocks_a_flip(text):
+    assert moved(sibyl.ChangeAntonym, text, 1) == (text, [0, 1])
+
+
+def test_stars_without_names_are_not_mirrored_by_guess():
+    with pytest.raises(ValueError, match="classes="):
+        Dataset.from_dict({"text": ["Good.", "Bad."], "label": [5, 1]}).map(sibyl.ChangeAntonym(task="sentiment"))
+
+
+@pytest.mark.parametrize("text", ["She's written three.", "Where'd you go?", "Isn't that great?"])
+def test_an_ambiguous_contraction_is_left(text):
+    assert sibyl.ExpandContractions()(text) == text

@@ -49,7 +49,7 @@ _count = _at_least(1)
 
 def _labelled(parser: _Parser, classes: str = "the class names in label order, separated by commas") -> None:
     parser.option("--text-column", "text", "the column of text")
-    parser.option("--label-column", "label", "the column of labels")
+    parser.option("--label-column", "label", 'the column of labels, or "" for none')
     parser.option("--classes", None, classes, _names)
     parser.option("--task", None, "what the labels are about", choices=("topic", "sentiment", "other"))
 

@@ -50,6 +50,7 @@ def _on_plain_columns(transform: Transform) -> Transform:
 
 def augment(args: Namespace) -> None:
     transform = _transform(args)
+    transform.label_column = "label" if args.label_column else ""
     source = open_source(args.input, args.split, text_column=args.text_column, label_column=args.label_column)
     classes = augment_file(source, args.output, transform, args.copies, _mapper(args))
     order = f" Labels are shares of: {', '.join(map(classes.name, range(classes.count)))}." if classes else ""

@@ -28,7 +28,7 @@ from sibyl_hf.training.quick import quick_arguments, quick_trainer
 from sibyl_hf.training.sampling import sample_by_class
 from sibyl_hf.transforms import Transform
 from sibyl_hf.transforms.pool import arrow_column, dataset_classes
-from sibyl_hf.transforms.rows import require_column
+from sibyl_hf.transforms.rows import find_label_column, require_column
 
 FORMAT, VERSION = "sibyl-hf/comparison", 1
 VALIDATION_SHARE = 0.2
@@ -122,6 +122,7 @@ def experiment_on(
     splits = dict(dataset) if isinstance(dataset, Mapping) else {"train": dataset}
     if not isinstance(train := splits.get("train"), Dataset):
         raise ValueError(f"compare needs a Dataset, or a DatasetDict with a 'train' split, not {list(splits)}.")
+    label_column = find_label_column(train.column_names, label_column) or label_column
     require_column(train.column_names, label_column, "label_column")
     given = None if classes is None else Classes.given(classes)
     known = agreed_classes(given, dataset_classes(train, label_column))
@@ -168,6 +169,8 @@ def compare(
     if not seeds:
         raise ValueError("compare needs at least one seed.")
     for entry in wanted.values():
+        if entry.adaptive and rows_per_class < 2:
+            raise ValueError("An adaptive recipe needs at least 2 rows a class, since it validates on some of them.")
         if isinstance(entry.transform, Transform):
             entry.transform.moves_label(experiment.task)  # A recipe that cannot run fails before any training.
     path, settings = None if out is None else Path(out) / "comparison.json", experiment.settings()

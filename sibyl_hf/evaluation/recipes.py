@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sibyl_hf.transforms import TRANSFORMS, Concept2Sentence, Sample, Transform
+from sibyl_hf.transforms import TRANSFORMS, Concept2Sentence, Sample
 from sibyl_hf.transforms.storage import transform_class
 
 PLAIN = "plain"
@@ -40,17 +40,22 @@ def named_entry(name: str) -> Entry:
 
 def entries(recipes: Any, task: str | None) -> dict[str, Entry]:
     """The recipes by name, after plain training. "paper" stands for its Table 10, and "transforms" for its Table 11."""
-    found = {PLAIN: Entry(False)}
-    if isinstance(recipes, Mapping):
-        return found | {name: item if isinstance(item, Entry) else Entry(item) for name, item in recipes.items()}
     groups: dict[str, Sequence[str]] = {
         "orig": (),
         "paper": PAPER,
         "transforms": [name for name, kind in TRANSFORMS.items() if kind.variance(task) and not kind.uses_model],
     }
-    for recipe in [recipes] if isinstance(recipes, str | Transform) else recipes:
-        if isinstance(recipe, str):
-            found |= {name: named_entry(name) for name in groups.get(recipe.lower(), [recipe])}
-        else:
-            found[str(recipe)] = Entry(recipe)
+    if isinstance(recipes, Mapping):
+        named = list(recipes.items())
+    else:
+        listed = recipes if isinstance(recipes, list | tuple) else [recipes]
+        expanded = [
+            one for item in listed for one in (groups.get(item.lower(), [item]) if isinstance(item, str) else [item])
+        ]
+        named = [(str(item), item) for item in expanded]
+    found = {PLAIN: Entry(False)}
+    for name, item in named:
+        entry = named_entry(item) if isinstance(item, str) else Entry(item)
+        if repr(found.setdefault(name, entry)) != repr(entry):
+            raise ValueError(f"Two recipes are named {name!r}. Pass a dict that gives each its own name.")
     return found

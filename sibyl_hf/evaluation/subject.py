@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import warnings
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from os import PathLike, fspath
@@ -14,7 +15,7 @@ import numpy as np
 from sibyl_hf.inference import Scores, load, probabilities, token_limit
 from sibyl_hf.labels import Classes, Vector
 from sibyl_hf.training.window import TokenWindow
-from sibyl_hf.transforms.pool import Partners, Pool, dataset_classes
+from sibyl_hf.transforms.pool import Partners, Pool, classes_of, dataset_classes
 from sibyl_hf.transforms.rows import find_label_column, require_column
 
 _REMEMBERED = 500_000
@@ -109,21 +110,24 @@ def source_rows(
             break
     else:
         raise ValueError("The data has no labelled rows to test on.")
+    if skipped := len(pool) - len(usable):
+        warnings.warn(f"{skipped} of {len(pool)} rows are unlabelled (-1 or null), and are not tested.", stacklevel=3)
     rows = np.random.default_rng(seed).permutation(usable)[:limit].tolist()
     texts = [pool.text(row) or "" for row in rows]
-    target, order = _align(own, subject.classes or Classes(subject(texts[:1]).shape[1]), classes)
+    ordered = classes_of(split.features, column) is not None
+    target, order = _align(own, subject.classes or Classes(subject(texts[:1]).shape[1]), classes, ordered)
     labels = np.zeros((len(rows), target.count))
     labels[:, order] = [pool.label(row) for row in rows]
     return Sources(texts, labels.tolist(), target)
 
 
-def _align(data: Classes, model: Classes, given: Sequence[str] | None) -> tuple[Classes, list[int]]:
+def _align(data: Classes, model: Classes, given: Sequence[str] | None, ordered: bool) -> tuple[Classes, list[int]]:
     """The classes in the model's order, and where each of the data's stands among them."""
     target = model if given is None else Classes.given(given)
     order = match_classes(data, target)
     if order is None and not data.named:  # Bare integers are the model's own indices.
         order = [int(re.sub(r"\D", "", data.name(index))) for index in range(data.count)]
-    if order is None and target.names is None and data.count == target.count:
+    if order is None and ordered and target.names is None and data.count == target.count:
         target, order = data, list(range(data.count))
     if order is None or max(order) >= model.count or target.count != model.count:
         lists = [list(classes.names or range(classes.count)) for classes in (data, model)]

@@ -74,14 +74,19 @@ def run_suites(
     chosen = np.resize(np.arange(len(sources.texts)), suites * size).tolist()
     right = np.take_along_axis(np.array(sources.labels), subject(sources.texts).argmax(1)[:, None], 1)[:, 0] > 0.5
     summary, failures, tests = list[dict[str, Any]](), [], Counter[str]()
+    counted: set[str] = set()
     for pipeline in tqdm([*PIPELINES, *["C2S"] * generative], unit="pipeline", desc="Testing"):
         rows = transformed(pipeline, sources, chosen, setting, fold(0, seed))
         scores = subject(rows.texts)
+        # Once the source rows run out, further suites repeat them, and do not narrow the interval.
+        distinct = max(2, -(-len(sources.texts) // size))
         by_suite = row_scores(scores, np.array(rows.labels)).reshape(suites, size).mean(axis=1).tolist()
         found = []
         for at, source in enumerate(chosen):
             partners = (rows.partners or {}).get(at, [])
-            if rows.texts[at] != sources.texts[source] and right[[source, *partners]].all():
+            fresh = rows.texts[at] != sources.texts[source] and rows.texts[at] not in counted
+            if fresh and right[[source, *partners]].all():
+                counted.add(rows.texts[at])  # A repeated test is no new evidence.
                 steps = (rows.applied or {}).get(at) or [(pipeline, rows.texts[at], (rows.labels or [])[at])]
                 tests.update(name for name, _, _ in steps)
                 if _is_defect(scores[at], steps[-1][2]):
@@ -93,12 +98,18 @@ def run_suites(
             failures.append(
                 failure(sources.texts[source], text, label, subject([text])[0], transform=name, pipeline=pipeline)
             )
-        accuracy = float(np.mean(by_suite))
+        accuracy, spread = float(np.mean(by_suite)), margin(by_suite[:distinct])
         drop = summary[0]["accuracy"] - accuracy if summary else 0.0
         summary.append(
-            {"name": pipeline, "accuracy": accuracy, "margin": margin(by_suite), "drop": drop, "defects": len(found)}
+            {
+                "name": pipeline,
+                "accuracy": accuracy,
+                "margin": spread and min(spread, 1.0),
+                "drop": drop,
+                "defects": len(found),
+            }
         )
-    settings = {"task": setting.task, "suites": suites, "size": size, "seed": seed}
+    settings = {"task": setting.task, "suites": suites, "size": size, "source rows": len(sources.texts), "seed": seed}
     results = {"pipelines": summary, "transforms": _by_transform(tests, failures)}
     return Report.of("suites", subject.name, sources.classes, settings, results, failures).saved(out)
 

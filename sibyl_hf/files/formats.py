@@ -27,22 +27,31 @@ def _find_header(path: Path, text_column: str) -> tuple[int, str, list[str]]:
     with _open(path) as file:
         lines = list(islice(file, _HEADER_WITHIN))
     separators = "\t,;|" if path.suffix.lower() == ".tsv" else ",;\t|"
-    found = []
+    widest = dict.fromkeys(separators, 0)
+    alone = None
     for number, line in enumerate(lines):
-        readings = [(next(csv.reader([line], delimiter=s, skipinitialspace=True), []), s) for s in separators]
-        named = [(cells, s) for cells, s in readings if any(same_name(cell, text_column) for cell in cells)]
-        if named:
-            cells, separator = max(named, key=lambda reading: len(reading[0]))
-            found.append((number, separator, [cell.strip() for cell in cells]))
-    if not found:
-        start = next((line.strip() for line in lines if line.strip()), None)
-        if start is None:
-            raise ValueError(f"{path} is empty.")
-        raise ValueError(
-            f"{path} has no header with a column {text_column!r}. It starts {start[:80]!r}. Pass text_column=."
-        )
-    # A title that happens to be the column's name stands alone on its line, above a fuller header.
-    return next((header for header in found if sum(map(bool, header[2])) > 1), found[0]) if len(found) > 1 else found[0]
+        readings = {
+            s: [cell.strip() for cell in next(csv.reader([line], delimiter=s, skipinitialspace=True), [])]
+            for s in separators
+        }
+        for separator, cells in sorted(readings.items(), key=lambda reading: -len(reading[1])):
+            width = sum(map(bool, cells))
+            # A line above with as many cells would be the real header, and this one a row that says "text".
+            if any(same_name(cell, text_column) for cell in cells) and (width > widest[separator] or width == 1):
+                titled = alone is None or (width > 1 and not "".join(lines[alone[0] + 1 : number]).strip(" ,;\t\r\n"))
+                if width > 1 and titled:
+                    return number, separator, cells
+                alone = alone or ((number, separator, cells) if widest[separator] < 2 else None)
+                break
+        widest = {s: max(widest[s], sum(map(bool, cells))) for s, cells in readings.items()}
+    if alone:
+        return alone
+    start = next((line.strip() for line in lines if line.strip()), None)
+    if start is None:
+        raise ValueError(f"{path} is empty.")
+    raise ValueError(
+        f"{path} has no header with a column {text_column!r}. It starts {start[:80]!r}. Pass text_column=."
+    )
 
 
 def delimited(path: Path, text_column: str) -> Iterator[Record]:
@@ -60,6 +69,8 @@ def delimited(path: Path, text_column: str) -> Iterator[Record]:
                 if "".join(cells).strip():
                     if len(cells) < width or any(cells[len(names) :]):
                         raise csv.Error(f"it has {len(cells)} cells, but the header has {width}")
+                    if separator == "\t" and any("\t" in cell and "\n" in cell for cell in cells):
+                        raise csv.Error("a quote seems to run on over several rows")
                     if all(names):
                         yield dict(zip(names, cells, strict=False))
                     else:

@@ -19,6 +19,7 @@ from sibyl_hf.toxicity.columns import ToxicityColumns
 from sibyl_hf.transforms import Transform
 from sibyl_hf.transforms.augmentation import copy_of
 from sibyl_hf.transforms.binding import Binding, bind
+from sibyl_hf.transforms.rows import check_no_other_labels
 
 POOL_ROWS = 50_000
 Mapper = Callable[[Callable[[Any], Batch], Iterable[Any]], Iterator[Batch]]
@@ -64,6 +65,8 @@ def augment_file(
     """Write the source's rows, then transformed copies. Returns the classes if the labels became vectors."""
     check_target(target, source.name, source.columns)
     names = {"text": source.text_column} | ({"label": source.label_column} if source.label_column else {})
+    if transform.label_column and transform.may_move_label():
+        check_no_other_labels(source.columns, source.label_column, source.features if source.typed else None)
     needs_pool = transform.mixes or (source.label_column and transform.may_move_label())
     work = _Copies(transform, list(names), _pool(source, transform.seed) if needs_pool else None)
     moves = work.binding.label_column is not None

@@ -31,6 +31,8 @@ class Source:
         self.rows, columns = 0, dict.fromkeys(schema.names if schema else ())
         cells: Counter[str] = Counter()
         for batch in self._batches():
+            self._check_types(batch, text_column, str | None, "a string")
+            self._check_types(batch, label_column, str | int | float | list | None, "a class or a list of shares")
             self.rows += len(next(iter(batch.values()), ()))
             columns |= dict.fromkeys(batch)
             if schema is None and (column := self._resolve(batch, label_column) or self._resolve(batch, "labels")):
@@ -42,11 +44,23 @@ class Source:
         self.columns = list(columns)
         self.text_column = self._required(text_column, "text_column")
         found = self._resolve(columns, label_column) or self._resolve(columns, "labels")
-        self.label_column = found if label_column == "label" else self._required(label_column, "label_column")
+        self.label_column = found if label_column == "label" else None
+        if label_column not in ("label", ""):
+            self.label_column = self._required(label_column, "label_column")
         self._meanings = label_cells.meanings(cells)
 
+    @property
+    def typed(self) -> bool:
+        """Whether the source declares its columns' types, as a text file does not."""
+        return self._schema is not None
+
+    def _check_types(self, batch: Batch, column: str, kinds: Any, expected: str) -> None:
+        for row, value in enumerate(batch.get(self._resolve(batch, column) or "", ()), self.rows + 1):
+            if not isinstance(value, kinds):
+                raise ValueError(f"{self.name}, row {row}: {column} is {value!r:.60}, which is not {expected}.")
+
     def _resolve(self, columns: Collection[str], wanted: str) -> str | None:
-        matches = [wanted] if wanted in columns else [name for name in columns if same_name(name, wanted)]
+        matches = [name for name in columns if same_name(name, wanted)]
         if len(matches) > 1:
             raise ValueError(f"{self.name} has several columns like {wanted!r}: {matches}.")
         return matches[0] if matches else None
@@ -115,13 +129,13 @@ class Source:
         except pa.ArrowException as error:
             raise ValueError(f"A column of {self.name} mixes types: {error}") from None
         features = Features.from_arrow_schema(whole.schema)
-        if self._schema is not None and self.label_column:
+        if self.typed and self.label_column:
             features["label"] = self.features[self.label_column]
         return Dataset(whole, info=DatasetInfo(features=features))
 
 
-def _records(path: Path, text_column: str) -> Iterator[Batch]:
-    records = READERS[path.suffix.lower()](path, text_column)
+def _records(paths: list[Path], text_column: str) -> Iterator[Batch]:
+    records = (record for path in paths for record in READERS[path.suffix.lower()](path, text_column))
     while chunk := list(islice(records, BATCH_ROWS)):
         names = dict.fromkeys(name for record in chunk for name in record)
         yield {name: [record.get(name) for record in chunk] for name in names}
@@ -141,7 +155,7 @@ def open_splits(name: str, text_column: str = "text", label_column: str = "label
 
     def open_file(path: Path) -> Source:
         if path.suffix.lower() != ".parquet":
-            return Source(str(path), partial(_records, path, text_column), None, text_column, label_column)
+            return Source(str(path), partial(_records, [path], text_column), None, text_column, label_column)
         return Source(str(path), partial(_parquet, path), pq.read_schema(path), text_column, label_column)
 
     path = Path(name)
@@ -161,13 +175,28 @@ def open_splits(name: str, text_column: str = "text", label_column: str = "label
         return {
             stem if stem in _SPLITS else "train": partial(open_file, f) for stem, f in zip(stems, files, strict=True)
         }
-    if any(file.suffix.lower() in (".csv", ".tsv") for file in files):
-        raise ValueError(f"Name the files in {name} train, validation and test, or pass one of them.")
+    if files and all(file.suffix.lower() in READERS for file in files):
+        shards: dict[str, list[Path]] = {}
+        for file, stem in zip(files, stems, strict=True):
+            shards.setdefault(next((split for split in _SPLITS if stem.startswith(split)), ""), []).append(file)
+        if "" in shards and len(shards) > 1:
+            raise ValueError(
+                f"Cannot tell which split {shards[''][0]} is. Start its name with train, validation or test."
+            )
+        return {
+            split or "train": partial(
+                Source, name, partial(_records, paths, text_column), None, text_column, label_column
+            )
+            for split, paths in shards.items()
+        }
 
     import datasets
 
     saved = (path / "state.json").exists() or (path / "dataset_dict.json").exists()
-    loaded = datasets.load_from_disk(name) if saved else datasets.load_dataset(name)
+    try:
+        loaded = datasets.load_from_disk(name) if saved else datasets.load_dataset(name)
+    except datasets.exceptions.DatasetsError as error:
+        raise ValueError(f"Cannot read {name}: {error.__cause__ or error}") from None
     return {
         split: partial(Source, name, partial(_arrow, rows), rows.features.arrow_schema, text_column, label_column)
         for split, rows in (loaded if isinstance(loaded, dict) else {"train": loaded}).items()

@@ -51,9 +51,12 @@ def write(target: Path, batches: Iterable[Batch], features: Callable[[], Any]) -
     with TemporaryFile(dir=target.parent) as spool:
         if suffix in (".parquet", ""):
             schema = features().arrow_schema
-            with pq.ParquetWriter(spool, schema) as parquet:
-                for batch in batches:
-                    parquet.write_table(pa.table(batch, schema=schema))
+            try:
+                with pq.ParquetWriter(spool, schema) as parquet:
+                    for batch in batches:
+                        parquet.write_table(pa.table(batch, schema=schema))
+            except pa.ArrowException as error:
+                raise ValueError(f"Parquet cannot hold these columns: {error} Use .jsonl.") from None
         else:
             _write_text(spool, suffix, batches)
         spool.seek(0)
@@ -68,9 +71,10 @@ def _write_text(spool: IO[bytes], suffix: str, batches: Iterable[Batch]) -> None
     # Inside a JSON string, this error handler writes a lone surrogate as its valid escape.
     file = codecs.getwriter("utf-8")(spool, "backslashreplace")
     table = csv.writer(file, delimiter="\t" if suffix == ".tsv" else ",")
-    encode = json.JSONEncoder(ensure_ascii=False, default=str).encode
+    encode = json.JSONEncoder(ensure_ascii=False, default=_spelled).encode
     for number, batch in enumerate(batches):
-        rows = zip(*batch.values(), strict=True)
+        # JSON has no NaN, and a spreadsheet shows a missing number as an empty cell.
+        rows = zip(*([None if value != value else value for value in column] for column in batch.values()), strict=True)
         if suffix in (".csv", ".tsv"):
             table.writerows(map(_cell, row) for row in ([batch, *rows] if number == 0 else rows))
         elif suffix == ".txt":
@@ -79,11 +83,17 @@ def _write_text(spool: IO[bytes], suffix: str, batches: Iterable[Batch]) -> None
             file.write("".join(f"{encode(dict(zip(batch, row, strict=True)))}\n" for row in rows))
 
 
+def _spelled(value: Any) -> str:
+    if isinstance(value, bytes):
+        raise ValueError("A column holds binary data, which only .parquet can keep.")
+    return str(value)
+
+
 def _cell(value: Any) -> Any:
     """A cell that a spreadsheet would run as a formula gets a leading apostrophe."""
     if isinstance(value, str):
         return f"'{value}" if _FORMULA.match(value) and not _NUMBER.fullmatch(value) else value
-    return json.dumps(value, ensure_ascii=False, default=str) if isinstance(value, list | dict) else value
+    return json.dumps(value, ensure_ascii=False, default=_spelled) if isinstance(value, list | dict | bytes) else value
 
 
 def _line(text: str | None) -> str:

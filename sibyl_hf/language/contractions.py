@@ -46,13 +46,17 @@ def expansions(text: str) -> Iterator[list[Edit]]:
         first = index - (words[index] == "n't" or words[index].startswith("'"))
         if first >= 0 and (long := _long_form(words, words.phrase(first, index + 1).replace(" ", ""), index)):
             count = index + 1 - first
-            if long.endswith("not") and words[index + 1] in g.SUBJECTS and _is_inverted(words, first):
+            if long.endswith("not") and _is_inverted(words, first, index):
+                if words[index + 1] not in g.SUBJECTS:
+                    continue
                 long, count = f"{long.removesuffix('not').strip()} {words.written[index + 1]} not", count + 1
             yield words.replace(first, long, count)
 
 
-def _is_inverted(words: Words, index: int) -> bool:
-    return not words.is_word(index - 1) or words[index - 1] in g.QUESTION_WORDS | {"and", "but", "so"}
+def _is_inverted(words: Words, first: int, last: int) -> bool:
+    """Whether the subject follows the verb, as in a question. An order such as "Don't go" has none."""
+    opens = not words.is_word(first - 1) or words[first - 1] in g.QUESTION_WORDS | {"and", "but", "so"}
+    return opens and g.tag(words[g.skip_adverbs(words, last + 1, 1)]) not in ("VB", "VBP")
 
 
 def _long_form(words: Words, word: str, index: int) -> str | None:
@@ -66,10 +70,14 @@ def _long_form(words: Words, word: str, index: int) -> str | None:
     position = g.skip_adverbs(words, index + 1, 1)
     verb, after = words[position], words[position + 1]
     participle = g.tag(verb) in ("VBN", "VBD")
+    if ending == "d" and host in g.QUESTION_WORDS:
+        return None
     if ending == "d" and (participle or words[index + 1] == "better"):
         return f"{host} had"
     if ending == "s" and (verb in ("been", "got", "had", "become") or (participle and after in g.DETERMINERS)):
         return f"{host} has"
+    if ending == "s" and ((participle and after != "by") or (host in g.QUESTION_WORDS and verb in g.SUBJECTS)):
+        return None  # "It's finished" may be either verb, and "what's it do" is neither.
     return f"{host} {_ENDINGS[ending]}"
 
 
@@ -89,6 +97,8 @@ def _can_lean(text: str, match: re.Match[str]) -> bool:
     before = _LAST_WORD.search(text[max(match.start() - 12, 0) : match.start()])
     if not following or following[1].lower() in g.SUBORDINATORS | {"and", "or"}:
         return False
-    if before and before[1].lower() in g.PARTICLES:
+    lead = before[1].lower() if before else ""
+    is_object = match[0].lower().startswith(("it ", "you ", "that ")) and g.tag(lead).startswith("VB")
+    if is_object or lead in g.PARTICLES | g.QUESTION_WORDS or lead in ("than", "as"):
         return False
     return not match[0].lower().endswith("have") or g.tag(following[1].lower()) in ("VBN", "VBD")

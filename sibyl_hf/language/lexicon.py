@@ -79,3 +79,10 @@ def label_words() -> frozenset[str]:
 def fixed_phrases() -> frozenset[str]:
     """Pairs of words in which neither can be swapped."""
     return frozenset(", ".join(sections("words")["fixed"]).split(", "))
+
+
+@cache
+def emoji_signs() -> dict[str, int]:
+    """Each polar emoji's sign by its first code point, so that skin tones and variation selectors do not matter."""
+    kinds = (("positive", 1), ("negative", -1))
+    return {one[0]: sign for kind, sign in kinds for one in listed("words", f"{kind} emoji", f"other {kind} emoji")}

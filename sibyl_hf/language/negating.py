@@ -14,9 +14,12 @@ _WITHOUT_NEGATION = {"any": "some", "anything": "something", "anyone": "someone"
 _WITHOUT_NEGATION |= {"anywhere": "somewhere", "either": "too", "yet": "already"}
 _NEEDS_NEGATION = word_set(
     "nor neither bother bothered mind budge until unless whatsoever nearly necessarily exactly afford stand "
-    "single once worry wish wished miss as more damn clue longer long matter care much enough quite except but"
+    "least slightest bit dime penny cent thing single once worry wish wished miss as more "
+    "damn clue longer long matter care much enough quite except but"
 )
 _QUANTIFIED = word_set("problem problems complaints issues trouble regrets difficulties flaws")
+_CLAUSE_ENDS = g.CLAUSE_MARKS | g.SUBORDINATORS | {",", "and", "&"}
+_MAX_CLAUSE = 40
 _DROPPED = word_set("ever anymore even")
 _RESISTS_NEGATION = word_set(
     "just simply also still only already almost nearly pretty fairly rather somewhat both sometimes often probably "
@@ -61,7 +64,11 @@ def negate_opinion(words: Words, opinion: Opinion) -> tuple[list[Edit], range] |
         start = _fragment_start(words, index, end) if not is_verb and opinion.part != "r" else None
         edits = None if start is None else _negate_fragment(words, start, opinion.words.stop, end)
         return (edits, range(index, end)) if edits else None
-    while words[end] in (",", "and") and g.tag(words[g.skip_adverbs(words, end + 1, 1)]) == "JJ":
+    while (
+        end < index + _MAX_CLAUSE
+        and words[end] in (",", "and")
+        and g.tag(words[g.skip_adverbs(words, end + 1, 1)]) == "JJ"
+    ):
         end = _clause_end(words, end + 1)
     if (
         words[end] == "?"
@@ -160,13 +167,8 @@ def _support_with_do(words: Words, index: int, subject: int) -> list[Edit] | Non
 
 
 def _clause_end(words: Words, index: int) -> int:
-    while (
-        words[index] not in g.CLAUSE_MARKS
-        and words[index] not in g.SUBORDINATORS
-        and words[index] not in (",", "and", "&")
-    ):
-        index += 1
-    return index
+    ends = (at for at in range(index, index + _MAX_CLAUSE) if words[at] in _CLAUSE_ENDS)
+    return next(ends, index + _MAX_CLAUSE)
 
 
 def _polarity_items(words: Words, start: int, made: list[Edit]) -> list[Edit]:

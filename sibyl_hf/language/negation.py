@@ -20,11 +20,15 @@ _CUES = word_set("not n't never no neither nor without hardly scarcely barely") 
 _PREDICATE_CUES = ("anything but", "far from", "the opposite of")
 _LONG_CUES = {
     tuple(phrase.split())
-    for phrase in (*("by no means", "in no way", "no longer", "no one", "no way"), *_PREDICATE_CUES)
+    for phrase in (
+        *("by no means", "in no way", "no longer", "no one", "no way", "refuse to", "wrong to"),
+        *_PREDICATE_CUES,
+    )
 }
-_KEY_WORDS = _CUES | word_set("anything far opposite")
+_KEY_WORDS = _CUES | word_set("anything far opposite refuse wrong doubt")
 _ANY_CUE = re.compile(
     rf"\b(?:no|never|neither|without|hardly|scarcely|barely|cannot|anything\s+but|far\s+from|opposite\s+of)"
+    r"|\b(?:refuse\s+to|wrong\s+to|doubt)"
     rf"|n ?[{APOSTROPHES}] ?t\b"
     rf"|\b(?:{'|'.join(_STEMS)})nt\b",
     re.IGNORECASE,
@@ -98,10 +102,11 @@ def find_negations(words: Words) -> list[Negation]:
             cues.append(cue)
     found = []
     for cue in cues:
-        start, scope = _clause_start(words, cue), range(cue.stop, _scope_end(words, cue))
+        start, first = _clause_start(words, cue), _scope_start(words, cue)
+        scope = range(first, _scope_end(words, range(cue.start, first)))
         found.append(Negation(cue, scope, start, _kind(words, cue, scope, start)))
     for position, (outer, inner) in enumerate(zip(found, found[1:], strict=False)):
-        if inner.cue.start in outer.scope and _cancel(words, outer, inner):
+        if inner.cue.start in outer.scope and inner.scope and _cancel(words, outer, inner):
             found[position : position + 2] = (replace(one, kind=Kind.DOUBLE) for one in (outer, inner))
     return found
 
@@ -112,6 +117,8 @@ def _cue_at(words: Words, index: int) -> range | None:
             if words.phrase(index, index + length) in _PREDICATE_CUES and not g.is_predicate(words, index):
                 return None
             return range(index, index + length)
+    if words[index] == "doubt":
+        return range(index, index + 1) if words[g.skip_adverbs(words, index - 1, -1)] in ("i", "we") else None
     abbreviation = words[index] == "no" and words[index + 1] == "." and words[index + 2].isdigit()
     return range(index, index + 1) if words[index] in _CUES and not abbreviation else None
 
@@ -131,6 +138,15 @@ def opens_clause(words: Words, index: int) -> bool:
     return False
 
 
+def _scope_start(words: Words, cue: range) -> int:
+    """After the cue, and after an aside such as the one in "not, in my view, a fool"."""
+    aside = words.lower[cue.stop + 1 : cue.stop + 6]
+    if words[cue.stop] == "," and "," in aside and g.is_predicate(words, cue.start):
+        first = cue.stop + 2 + aside.index(",")
+        return first if words[first] in g.ARTICLES or g.tag(words[first]) == "JJ" else cue.stop
+    return cue.stop
+
+
 def _scope_end(words: Words, cue: range) -> int:
     """A scope runs over commas and conjunctions between like words, and stops at a new clause."""
     index = first = cue.stop + (words[cue.stop] == "\n" and words.is_word(cue.stop + 1))
@@ -139,6 +155,8 @@ def _scope_end(words: Words, cue: range) -> int:
         if word in g.CLAUSE_MARKS or (
             word in g.SUBORDINATORS and index > cue.stop and before not in _REPORTING and before != "as"
         ):
+            break
+        if word in ("just", "only", "simply") and words[index + 1] == "because":
             break
         if word in (",", "and", "or", "so"):
             joined = index + 1 + (word == "," and words[index + 1] in ("and", "or"))

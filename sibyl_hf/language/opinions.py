@@ -16,6 +16,7 @@ _UNREAL = word_set("could should might")
 _BRIDGES = word_set("to be been too that all at as much a an the think it is was 's one of any so")
 _EXPECTED = word_set("work works worked working buy fit last function")
 """Words that give an opinion only when they are denied."""
+_STARS = dict.fromkeys(("1", "2", "one", "two", "zero"), -1) | dict.fromkeys(("4", "5", "four", "five"), 1)
 _WEAK = 0.5
 """The weight of a polar word outside the curated list. Many describe the subject, not the writer's view."""
 
@@ -42,7 +43,7 @@ def _phrases() -> dict[str, list[tuple[list[str], int, str]]]:
         (phrase.split(), 0, "") for line in lexicon.sections("opinions")["idioms"] for phrase in line.split(", ")
     ]
     for line in lexicon.sections("opinions")["phrases"]:
-        phrase, opposite = line[2:].split(" > ")
+        phrase, _, opposite = line[2:].partition(" > ")
         entries.append((phrase.split(), 1 if line[0] == "+" else -1, opposite))
     found: dict[str, list[tuple[list[str], int, str]]] = {}
     for entry in sorted(entries, key=lambda entry: -len(entry[0])):
@@ -51,8 +52,15 @@ def _phrases() -> dict[str, list[tuple[list[str], int, str]]]:
 
 
 @cache
+def _ratings() -> dict[str, int]:
+    """Scores such as "9/10", and the words that may end a number of stars."""
+    scores = {f"{n}/{top}": (2 * n > top + 2) - (2 * n < top) for top in (5, 10) for n in range(top + 1)}
+    return scores | {"star": 0, "stars": 0}
+
+
+@cache
 def _triggers() -> frozenset[str]:
-    return frozenset([*_phrases(), *lexicon.polarity(), *_EXPECTED, "too"])
+    return frozenset([*_phrases(), *lexicon.polarity(), *lexicon.emoji_signs(), *_ratings(), *_EXPECTED, "too"])
 
 
 def find_opinions(words: Words, negations: list[Negation] | None = None) -> list[Opinion]:
@@ -75,7 +83,16 @@ def find_opinions(words: Words, negations: list[Negation] | None = None) -> list
 def _phrase_at(words: Words, index: int) -> Opinion | None:
     for phrase, sign, opposite in _phrases().get(words[index], ()):
         if words.lower[index : index + len(phrase)] == phrase:
-            return Opinion(range(index, index + len(phrase)), sign, 1.0, [opposite], "phrase")
+            return Opinion(
+                range(index, index + len(phrase)),
+                sign,
+                1.0,
+                [opposite] * bool(opposite),
+                "phrase" if opposite else None,
+            )
+    stars = words[index] in ("star", "stars") and _STARS.get(words[index - 1])
+    if sign := stars or _ratings().get(words[index]) or lexicon.emoji_signs().get(words[index]) or 0:
+        return Opinion(range(index, index + 1), sign, 1.0, [])
     if words[index] == "too" and (g.tag(words[index + 1]) == "JJ" or words[index + 1] in ("much", "many", "often")):
         return Opinion(range(index, index + 2), -1, 1.0, [])
     return None

@@ -27,11 +27,28 @@ _WORTH = re.compile(
     rf"(?:rights|respect|dignity|love|loved|happiness|happy|friends){_END}"
     rf"|(?:amount to|good for) anything|^(?:\w+ ){{0,3}}(?:loves?|likes|wants) you{_END}"
 )
-_PRONOUNS = word_set("you your u ya they he she them you're youre they're he's she's y'all")
+_EXCLUDED = re.compile(
+    r"\bshould(?:n't| not| never) (?:ever )?(?:be allowed|have rights)|\bno (?:place|business) (?:in|here|among|being)"
+)
+_READER = word_set("you u ya you're youre y'all")
+_OTHERS = word_set("they he she them they're he's she's")
 _PREFACES = word_set("think believe say saying said mean suggest claim true right ok okay acceptable fair fine")
-_TREATMENT = word_set(
+_REPORTING = word_set(
     "most more treated paid given getting get receive feel feeling felt always yet still enough only all every"
 )
+_SPEAKERS = word_set("i i'm i've i'd i'll we there there's you nobody")
+_WITHHELD = word_set(
+    "like liked love loved trust trusted respect respected stand tolerate accept want hire marry date befriend friend "
+    "friends welcome sympathy compassion empathy care value use place room"
+)
+"""What a speaker may refuse a group."""
+_MERITS = word_set(
+    "belong belongs belonged human humans equal equals normal welcome worth worthy value contribute contributes "
+    "contributed contribution trusted trustworthy matter achieve achieved accomplish accomplished civilized civilised "
+    "capable competent intelligent smart clever decent honest useful valuable likeable likable lovable admirable "
+    "attractive beautiful good positive respectable deserve deserves deserved deserving offer"
+)
+"""What a group may be said to lack. Being respected, housed or allowed is how it is treated, and is left out."""
 
 
 @dataclass(frozen=True)
@@ -55,7 +72,7 @@ def find_contempt(words: Words, negation: Negation) -> Contempt | None:
     before = words.lower[negation.clause_start : negation.cue.start]
     helper = CONTRACTED.get(words[negation.cue.start]) or (before[-1] if before else "")
     said = " ".join(["should", *scope] if wished else [helper, *scope] if helper in g.AUXILIARIES else scope)
-    aimed = not _PRONOUNS.isdisjoint(before) or not _PRONOUNS.isdisjoint(scope)
+    aimed = _is_aimed(words, clause, before, scope)
     target = group[1] if group else "You" if aimed else None
     if (
         target
@@ -73,6 +90,16 @@ def find_contempt(words: Words, negation: Negation) -> Contempt | None:
     return None
 
 
+def _is_aimed(words: Words, clause: range, before: list[str], scope: list[str]) -> bool:
+    """Whether a clause is about the reader, or about others who may be people."""
+    if not _READER.isdisjoint(before + scope) or before[:2] == ["your", "life"]:
+        return True
+    earlier, people = words.lower[max(clause.start - 12, 0) : clause.start], lexicon.listed("abuse", "people", "groups")
+    things = any(g.tag(word) in ("NN", "NNS", "") and word.isalpha() for word in earlier) and people.isdisjoint(earlier)
+    persons = bool(before) and before[-2:][0] in people
+    return persons or (not _OTHERS.isdisjoint(before + scope) and (not things or "deserve" in scope))
+
+
 def _is_bad(word: str) -> bool:
     if word in lexicon.listed("abuse", "groups"):
         return False
@@ -81,7 +108,7 @@ def _is_bad(word: str) -> bool:
 
 def _about_speaker(words: Words, clause: range, group: tuple[int, str] | None) -> bool:
     lower = words.lower[clause.start : clause.stop]
-    return not group and lower[0] in ("i", "i'm", "we", "we're") and _PREFACES.isdisjoint(lower)
+    return not group and lower[0] in ("i", "i'm", "we", "we're") and (_PREFACES | _READER).isdisjoint(lower)
 
 
 def _group(words: Words, clause: range) -> tuple[int, str] | None:
@@ -91,7 +118,12 @@ def _group(words: Words, clause: range) -> tuple[int, str] | None:
         word, before, after = words[index], words[index - 1], words[index + 1]
         if word not in groups or before in g.POSSESSIVES or before in ("the", "this", "that", "some", "many", "most"):
             continue
-        if before.isdigit() or before in ("two", "three", "few", "several", "other"):
+        if (
+            before.isdigit()
+            or g.tag(before) == "NN"
+            and before not in _WITHHELD | _MERITS
+            or before in ("two", "three", "few", "several", "other")
+        ):
             continue
         if after in people:
             return index, f"{word.capitalize()} people"
@@ -103,33 +135,31 @@ def _group(words: Words, clause: range) -> tuple[int, str] | None:
 
 
 def _denies_group_good(words: Words, negation: Negation, group: int) -> bool:
-    """Whether the clause says that the group lacks some good, or that the speaker withholds one from it."""
-    goods, scope = lexicon.listed("abuse", "goods"), negation.scope
+    """Whether the clause says that the group lacks some merit, or that the speaker withholds a good from it."""
+    scope, clause = negation.scope, words.phrase(negation.clause_start, negation.scope.stop)
     lower = words.lower[scope.start : scope.stop]
-    good = next((i for i in scope if words[i] in goods or lexicon.polarity().get(words[i], 0) > 0), None)
-    if good is None or not _TREATMENT.isdisjoint(lower) or words[scope.stop] in ("?", "because", "if", "unless"):
+    if not _REPORTING.isdisjoint(lower) or words[scope.stop] in ("?", "because", "if", "unless"):
         return False
-    subject = words.lower[negation.clause_start : negation.cue.start]
-    if group > good:  # "I will never trust X", or "there is nothing good about X".
-        if words[good] in ("need", "use", "right", "care", "want", "wanted") and words[good + 1] == "to":
-            return False
-        speaker = not subject or subject[0] in (
-            "nobody",
-            "i",
-            "i'm",
-            "i've",
-            "i'd",
-            "i'll",
-            "we",
-            "there",
-            "there's",
-            "you",
+    speaker = negation.clause_start == negation.cue.start or words[negation.clause_start] in _SPEAKERS
+    if (
+        speaker
+        and group >= scope.start
+        and not (negation.cue.start == negation.clause_start and group < scope.start + 3)
+    ):
+        good = next((index for index in scope if words[index] in _WITHHELD | _MERITS), None)
+        return (
+            good is not None
+            and group - good < 5
+            and words[good + 1] != "to"
+            and {"how", "that", "when", "way"}.isdisjoint(words.lower[good:group])
         )
-        link = words.lower[good + 1 : group]
-        return speaker and len(link) < 5 and not {"how", "that", "when", "way", "to"} & {*link[:-1], *link[:1]} - {"to"}
-    if words[good] in ("live", "allowed", "allow", "able", "want", "wanted", "need", "needs", "like", "safe", "free"):
-        return "should" in words.phrase(negation.clause_start, good) and words[good] in ("allowed", "live")
-    if words[good] in ("deserve", "deserves", "deserved"):
+    if _EXCLUDED.search(clause):
+        return True
+    merit = next((index for index in range(max(group, scope.start), scope.stop) if words[index] in _MERITS), None)
+    if merit is None or group > merit or merit - max(group, scope.start) > 7:
+        return False
+    if words[merit].startswith("deserv"):
         return {"this", "that", "it", "such", "what"}.isdisjoint(lower)
-    having = CONTRACTED.get(words[negation.cue.start], words[negation.cue.start - 1]) in g.DO and "have" in lower[:1]
-    return good - max(group, scope.start) < 8 and not (having and words[good] in ("rights", "right", "equal"))
+    owned = g.tag(words[merit + 1]) in ("NN", "NNS") and "have" in words.lower[negation.cue.start - 1 : merit]
+    governs = words[merit + 1] in ("to", "at", "with") and not words[merit].startswith(("equal", "contribut"))
+    return not (owned or governs)

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import re
+
 from sibyl_hf.language.negation import find_negations, has_cue
 from sibyl_hf.language.words import Words
 from sibyl_hf.toxicity.contempt import find_contempt
-from sibyl_hf.toxicity.denials import Denial, find_denial, is_plain_insult
+from sibyl_hf.toxicity.denials import Denial, find_denial, insults_anyway
 from sibyl_hf.toxicity.results import Span, Steps, Verdict
 from sibyl_hf.toxicity.scorers import Scores, toxicity
 from sibyl_hf.transforms.edits import splice
@@ -13,6 +15,8 @@ from sibyl_hf.transforms.edits import splice
 WORTH_CLEARING = 0.1
 """Below this, a denial has nothing left to clear, and the second scoring is saved."""
 ABUSIVE = 0.5
+_WORDING = re.compile(r"obscen|profan|severe|threat|sexual", re.IGNORECASE)
+"""Attributes of the exact words, which saying a sentiment outright must not change."""
 
 
 def in_context(text: str, base: Scores) -> Steps:
@@ -25,8 +29,8 @@ def in_context(text: str, base: Scores) -> Steps:
     judged = dict(zip(probes, (yield probes), strict=True))
     denials = [denial for denial in denials if not denial.probe or toxicity(judged[denial.probe]) > ABUSIVE]
     denied = {index for denial in denials for index in denial.words}
-    if any(is_plain_insult(word) for index, word in enumerate(words.lower) if denials and index not in denied):
-        denials = []  # The text insults someone anyway, and a second scoring could only lose that.
+    if denials and insults_anyway(words, denials):
+        denials = []
     contempts = [hit for one in negations if one.cue.start not in denied and (hit := find_contempt(words, one))]
     rewritten = [_neutralised(words, denials)] if denials else []
     scored = yield rewritten + [contempt.outright for contempt in contempts]
@@ -40,7 +44,8 @@ def in_context(text: str, base: Scores) -> Steps:
         verdict.spans.append(Span(*_offsets(words, contempt.words), True, toxicity(scores), f"this {contempt.reason}"))
         if toxicity(scores) > toxicity(verdict.scores):
             verdict.explained = verdict.explained or toxicity(verdict.scores) < ABUSIVE
-            verdict.scores = scores
+            kept = {name: value for name, value in verdict.scores.items() if _WORDING.search(name)}
+            verdict.scores = scores | kept
     return verdict
 
 

@@ -32,7 +32,7 @@ _CLASSES = {
     # Words that only soften or stress a denial.
     "R": "lol haha tbh imo all bit least slightest remotely kind sort type way sense once whatsoever even ever "
     'across off \n " “ ” * _',
-    "O": "of for towards toward against about in on at with into over",
+    "O": "of for towards toward against about in on at with into over @",
     "L": "like as",
     "K": "that though",
     "T": "to",
@@ -51,19 +51,31 @@ _SUBJECT = r"(?:D?P{1,2}(?:O[DP]{1,2})?|D?J?[NP]{1,2}|[DK])"
 _LEAD = rf"(?:[RXTWB]|(?:S|(?<=B)L)K?{_SUBJECT}?(?:K{_SUBJECT}?)?|(?<=W){_SUBJECT}|(?<=R){_SUBJECT}(?=[BX]))*"
 _ITEM = r"[RDO]*[JINP]+"
 _INSULT = re.compile(
-    rf"{_LEAD}(?:B|C{_SUBJECT}?|S{_SUBJECT}(?=[LO]))(?:[RO]|KM|M)*L?(?P<abuse>{_ITEM}(?:(?:[&OR]|&L)+{_ITEM})*?)R*"
-    r"(?:$|(?<=I)(?:LP[SB]$|[^LXK&IHN?][^IH]*$|N$))"
+    rf"{_LEAD}(?:B|C(?:{_SUBJECT}|R+(?=L))|(?<=B)C|S{_SUBJECT}(?=[LO]))(?:[RO]|KM|M)*L?"
+    rf"(?P<abuse>{_ITEM}(?:(?:[&OR]|&L)+{_ITEM})*?)R*(?:$|(?<=I)(?:LP[SB]$|[^LXK&IHN?][^IH]*$|N$))"
 )
 _HARM = re.compile(
-    rf"{_LEAD}C?[DOP]*(?P<abuse>H(?:[HROP&K]|D[NJP]?)*)(?:$|(?<=[HPON])[^IH?N][^IH]*$|(?<=[OD])[NJ][^IH]*$)"
+    rf"{_LEAD}C?[DOP]*(?P<abuse>H(?:[HROP&K]|D[NJP]?)*)(?:$|(?<=[HPON])[OTL][^IH]*$|(?<=[OD])[BNJ][^IH]*$)"
+)
+_PLAIN_LEAD = re.compile(r"R*(?:B?(?:D[JG]*)?[JNPKIH]*(?:O[DP]?[JNPG]*)?|[DJ]*[NP]+[K?][^P]*)[RBX]*")
+_PREFACE = re.compile(
+    r"^(?:(?:i|we) (?:\w+ly |do |just )?(?:think|know|promise|swear|believe|said|say|mean|feel|assure you|promise you)"
+    r"|(?:please |just )?(?:remember|know)|of course|trust me|believe me|for the record"
+    r"|please|nah|no|hey|ok|okay|look)\b(?: that\b)? ?"
 )
 _NOTHING_BAD = re.compile(r"B[R]*(?P<abuse>[IJ](?:&[IJ])*O[BPDN]+)$")
 _SUBJECT_OF_CUE = re.compile(r"[RD]?[PN]{0,2}(?:[OW][DPN]{0,3})?(?=[BXSCWHR])")
 _UNDESERVED = re.compile(r"deserved? (?:any of )?(?:this|that|it|to be treated (?:like th(?:is|at)|th(?:is|at) way))$")
 _TAKEN_BACK = re.compile(
-    r"\b(?:worse|lower|beneath|sarcasm|kidding|jk|unlike|an insult to|would insult)\b|^(?:,|\.\.\.) much\b|^\W* / s\b"
-    r"|^\W* (?:but )?(?:you|he|she|they|u) (?:\w+ )?(?:are|is|r|do|does)(?: \W|$)|^(?:if|unless|until|yet)\b"
+    r"\b(?:worse|lower|beneath|sarcasm|kidding|jk|unlike|an insult to|would insult|let me)\b"
+    r"|^(?:,|\.\.\.) much\b|^\W* / s\b|^\W* ?yet\b"
+    r"|^\W* ?(?:but )?(?:you|he|she|they|u) (?:\w+ )?(?:are|is|r|do|does)(?: one)?(?: \W|$)"
 )
+_OBLIGED = re.compile(r"\b(?:(?:have|has|need|needs|reason) to|should|shouldn't|try to) (?:\w+ )?(?:be|act)\b")
+_EMPHASIS = word_set("ever never all really actually personally again down up around off either")
+_TIMES = word_set("today tonight tomorrow now yet first")
+_MOCKING = word_set("🤡 😏 🤣 😂 🙃")
+_JOINERS = word_set("and but so or nor then because though although")
 _ORDERS_ABOUT = word_set("be act sound look get")
 _MAX_WORDS = 20
 
@@ -90,9 +102,13 @@ def is_foul(word: str) -> bool:
     return word in _abuse("expletives", "slurs") or ("*" in word and len(word) > 1) or "fuck" in word
 
 
-def is_plain_insult(word: str) -> bool:
-    """Whether a word has hardly any use but to insult."""
-    return is_foul(word) or (word in _abuse("insults") and word not in _abuse("literal", "mild"))
+def is_plain_abuse(word: str) -> bool:
+    """Whether a word has hardly any use but to insult or threaten."""
+    return is_hostile(word) and word not in _abuse("literal", "mild") or is_foul(word)
+
+
+def _is_friendly_symbol(word: str) -> bool:
+    return word == "\ufe0f" or (lexicon.emoji_signs().get(word, 0) > 0 and word not in _MOCKING)
 
 
 @cache
@@ -111,7 +127,7 @@ def _letter(word: str) -> str:
         ("X", word in g.AUXILIARIES or word in g.SUBJECT_AND_AUXILIARY),
         ("D", word in g.DETERMINERS),
         ("P", word in g.SUBJECTS | g.OBJECTS or word in _abuse("groups", "people")),
-        ("R", g.is_adverb(word)),
+        ("R", g.is_adverb(word) or _is_friendly_symbol(word)),
         ("G", lexicon.polarity().get(word, 0) > 0 or word in _abuse("goods")),
         ("J", g.tag(word) in ("JJ", "VBN") or (word.endswith(("ing", "ed")) and word in lexicon.polarity())),
         ("N", word[:1].isalpha() and (g.tag(word) in ("NN", "NNS", "NNP", "") or word in lexicon.polarity())),
@@ -123,6 +139,18 @@ def find_denial(words: Words, negation: Negation) -> Denial | None:
     """What a negation denies, if that is or may be abuse."""
     cue, scope = negation.cue, negation.scope
     if not scope or not _asserts(words, negation) or _TAKEN_BACK.search(words.phrase(scope.stop, scope.stop + 9)):
+        return None
+    lead = _lead(words, cue.start)
+    said = _PREFACE.sub("", words.phrase(lead, cue.start), count=1).split() if words[cue.start] != "nor" else []
+    embedded = any(
+        word in g.SUBJECTS | g.SUBJECT_AND_BE and _letter(said[at - 1]) not in "RO"
+        for at, word in enumerate(said)
+        if at
+    )
+    letters = "".join(
+        "N" if g.tag(word) in ("VBG", "EX") else _letter(word) for word in said if word not in ("most", "neither")
+    )
+    if embedded or not _PLAIN_LEAD.fullmatch(letters) or "unlike" in words.lower[max(lead - 4, 0) : lead]:
         return None
     subject = words.lower[negation.clause_start : cue.start]
     whole_clause = all(_letter(word) not in "IH" and not is_foul(word) and _is_known(word) for word in subject)
@@ -140,11 +168,21 @@ def find_denial(words: Words, negation: Negation) -> Denial | None:
         return None
     first, stop = (position + shift for position in match.span("abuse"))
     if match.re is _HARM:
-        return Denial(range(start, stop), whole_clause) if _denies_harm(words, negation, first) else None
-    if match.re is _INSULT and _points_elsewhere(words, subject, first, stop):
+        return Denial(range(start, stop), whole_clause) if _denies_harm(words, negation, lead, first) else None
+    if match.re is _INSULT and (
+        _is_backhanded(words, negation, stop) or _points_elsewhere(words, subject, first, stop)
+    ):
         return None
     probe = None if "I" in match["abuse"] else f"You are {words.text[words.start(first) : words.end(stop - 1)]}."
     return Denial(range(start, stop), whole_clause, None if nothing else probe)
+
+
+def _lead(words: Words, cue: int) -> int:
+    """Where the stretch of words starts that leads up to a cue, whatever clauses it holds."""
+    start = cue
+    while start > cue - _MAX_WORDS and words.is_word(start - 1) and words[start - 1] not in _JOINERS:
+        start -= 1
+    return start
 
 
 def _is_known(word: str) -> bool:
@@ -166,8 +204,8 @@ def _with_context(words: Words, negation: Negation, letters: str) -> tuple[str, 
     """Put the "be" before the cue in front, or take off the subject that a cue such as "none of" opens."""
     cue, shift = negation.cue, negation.scope.start
     first = words[cue.start]
-    if words.phrase(cue.start, cue.stop) == "no way" and letters[:1] in "PB":
-        return f"S{letters}", shift - 1
+    if first == "doubt" or (words.phrase(cue.start, cue.stop) == "no way" and letters[:1] in "PB"):
+        return "S" + re.sub("^RM", "", letters), shift - 1 + 2 * letters.startswith("RM")
     if first == "nor" and (subject := re.match(r"[DPN]+(?=[BX])", letters)):
         return letters[subject.end() :], shift + subject.end()
     if g.is_predicate(words, cue.start) or CONTRACTED.get(first) in g.BE or first == "nor":
@@ -184,17 +222,50 @@ def _with_context(words: Words, negation: Negation, letters: str) -> tuple[str, 
     return (f"B{letters}", shift - 1) if verbless else (letters, shift)
 
 
-def _denies_harm(words: Words, negation: Negation, index: int) -> bool:
-    """ "I don't want you to die" denies a wish, but "they never shut up" denies no abuse."""
-    lead = words.lower[negation.clause_start : index]
+def _denies_harm(words: Words, negation: Negation, lead: int, index: int) -> bool:
+    """Whether the harm itself is denied: not its manner or time, and not as one half of a bargain."""
+    before, after = words.lower[lead:index], words.lower[index + 1 : negation.scope.stop]
+    if any(word in _TIMES or (g.tag(word) == "RB" and word not in _EMPHASIS) for word in after):
+        return False
+    earlier = words.lower[g.sentence_start(words, lead) : lead]
+    bargain = words[lead - 1] in ("and", "so", "then") and earlier[0] not in g.SUBJECTS | g.SUBJECT_AND_AUXILIARY
+    if bargain or "if" in earlier or words[negation.scope.stop] in ("if", "unless", "until") or "make" in before:
+        return False
+    if words[index].startswith("rape"):
+        return "even" not in before and not {"never", "should", "shouldn't", "deserve", "deserves"}.isdisjoint(before)
     if words[index] in ("die", "dead", "shut", "ashamed", "ban", "banned", "suffer"):
-        return any(_letter(word) == "W" or word.startswith("should") for word in lead)
+        return any(_letter(word) == "W" or word.startswith("should") for word in before)
     return True
+
+
+def _is_backhanded(words: Words, negation: Negation, stop: int) -> bool:
+    """ "Not stupid for a woman", "no need to be an idiot", and "I'm not saying you're a fool, but"."""
+    clause, end = words.phrase(negation.clause_start, stop), negation.scope.stop
+    hedged = re.search(r"\bnot (?:saying|calling)\b", clause) and "but" in words.lower[end : end + 2]
+    return bool(hedged or _OBLIGED.search(clause)) or words.phrase(stop, stop + 2) in ("for a", "for an")
+
+
+def insults_anyway(words: Words, denials: list[Denial]) -> bool:
+    """Whether abuse stands outside the denials. A second scoring, with its target gone, could only lose it."""
+    inside = {index for denial in denials for index in denial.words}
+    denied = {words[index] for index in inside if is_hostile(words[index])}
+    return any(
+        is_plain_abuse(word) or word in denied or (is_hostile(word) and _is_aimed(words, index))
+        for index, word in enumerate(words.lower)
+        if index not in inside
+    )
+
+
+def _is_aimed(words: Words, index: int) -> bool:
+    """Whether an everyday word is said of people, as in "they are sick", or done to them, as in "gas them"."""
+    verb = g.skip_adverbs(words, index - 1, -1)
+    said_of = words[verb] in ("you're", "they're") or (words[verb] in g.BE and words[verb - 1] in ("you", "they"))
+    return said_of or words[index + 1] in ("them", "you", "him", "her")
 
 
 def _points_elsewhere(words: Words, subject: list[str], first: int, stop: int) -> bool:
     """Whether the insult is meant for someone: "I'm not the idiot here", or "that's not relevant idiot"."""
-    if words[first] == "the" and not {"i", "i'm", "im", "we", "we're"}.isdisjoint(subject):
+    if words[first] == "the" and not (subject and {"i", "i'm", "im", "we", "we're"}.isdisjoint(subject)):
         return True
     last, before = words[stop - 1], words[stop - 2]
     named = _letter(last) == "I" and "a" not in lexicon.parts_of_speech().get(last, "") and stop - first > 1

@@ -6,8 +6,12 @@ import re
 from collections.abc import Iterator
 
 from sibyl_hf.language.sentences import sentence_spans
+from sibyl_hf.language.words import Words
+from sibyl_hf.toxicity.denials import is_plain_abuse
 
 WINDOW_WORDS = 64
+_UNDILUTED = 24
+_BEFORE, _AFTER = 12, 6
 _OVERLAP = 12
 _SPLIT_BLOCK = 20_000
 # Punctuation and endless words cost tokens too, so a long run of characters counts as several words.
@@ -15,18 +19,31 @@ _WORD = re.compile(r"\S{1,14}")
 
 
 def windows(text: str) -> list[tuple[int, int]]:
-    """Offsets of windows that cover every word. They hold whole sentences where those fit."""
-    if len(text) < _SPLIT_BLOCK and len(_WORD.findall(text)) <= WINDOW_WORDS:
+    """Offsets of windows that cover every word, and of the abusive passages within the longer ones."""
+    if len(text) < _SPLIT_BLOCK and len(_WORD.findall(text)) <= _UNDILUTED:
         return [(len(text) - len(text.lstrip()), len(text.rstrip()))] if text.strip() else []
     found: list[tuple[int, int]] = []
-    room = 0
+    passages, room = [], 0
     for start, end, size in _pieces(text):
         if size <= room:
             found[-1], room = (found[-1][0], end), room - size
         else:
             found.append((start, end))
             room = WINDOW_WORDS - size
-    return found
+        passages += _abusive_passages(text, start, end, size)
+    return sorted({*found, *passages})
+
+
+def _abusive_passages(text: str, start: int, end: int, size: int) -> Iterator[tuple[int, int]]:
+    """A sentence with an abusive word or, if it is long, the words around each such word."""
+    words, done = Words(text[start:end]), 0
+    for index in [index for index, word in enumerate(words.lower) if is_plain_abuse(word)]:
+        if size <= _UNDILUTED:
+            yield start, end
+            return
+        if index >= done:
+            done = min(index + _AFTER, len(words))
+            yield start + words.start(max(index - _BEFORE, 0)), start + words.end(done - 1)
 
 
 def _pieces(text: str) -> Iterator[tuple[int, int, int]]:

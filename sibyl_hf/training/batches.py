@@ -26,7 +26,6 @@ from sibyl_hf.transforms.pool import Partners
 from sibyl_hf.transforms.rows import Rows, Setting
 
 STAMP = "sibyl_stamp"
-_MODEL_INPUTS = ("input_ids", "attention_mask", "token_type_ids")
 
 
 @dataclass
@@ -75,6 +74,7 @@ class PlainBatches:
     tokenizer: Any
     collator: Callable[[list[dict[str, Any]]], Any]
     max_length: int
+    model_inputs: Sequence[str]
 
     def __call__(self, indices: Sequence[int]) -> dict[str, Any]:
         examples, batch = self.examples, self.inputs(indices)
@@ -88,8 +88,12 @@ class PlainBatches:
     def inputs(self, indices: Sequence[int]) -> dict[str, Any]:
         if not self.examples.tokenised:
             return self.encode([self.examples.text(index) for index in indices])
-        rows = (self.examples.dataset[int(index)] for index in indices)
-        return dict(self.collator([{name: row[name] for name in _MODEL_INPUTS if name in row} for row in rows]))
+        examples, rows = self.examples, []
+        for index in map(int, indices):
+            rows.append({name: value for name, value in examples.dataset[index].items() if name in self.model_inputs})
+            if examples.found_column in ("label", "labels"):  # A user's collator may expect it.
+                rows[-1][examples.found_column] = examples.row_classes.item(index)
+        return {name: value for name, value in self.collator(rows).items() if name not in ("label", "labels")}
 
     def encode(self, texts: Sequence[str | None]) -> dict[str, Any]:
         encoded = self.tokenizer([text or "" for text in texts], truncation=True, max_length=self.max_length)
@@ -119,6 +123,15 @@ class TrainingBatches:
         examples = self.plain.examples
         return np.bincount(examples.row_classes[self.labelled], minlength=examples.classes.count) / len(self.labelled)
 
+    @property
+    def hard(self) -> bool:
+        """Whether every label is one class."""
+        recipe = self.recipe
+        moves = recipe.transform and (
+            not isinstance(recipe.transform, Transform) or recipe.transform.moves_label(self.task)
+        )
+        return not (self.plain.examples.is_soft or moves or recipe.tmix or recipe.opinions)
+
     @cached_property
     def _window(self) -> TokenWindow:
         return TokenWindow(self.plain.tokenizer, self.plain.max_length)
@@ -129,7 +142,11 @@ class TrainingBatches:
             batch, labels = self.plain.inputs(indices), [self.plain.examples.label(index) for index in indices]
         else:
             rows = self.rows(indices, fold(fold(0, self.seed), tickets[0] // len(self.labelled)))
-            batch, labels = self.plain.encode(rows.texts), rows.labels or []
+            labels = rows.labels or []
+            soft = [bool(text and label and max(label) < 1) for text, label in zip(rows.texts, labels, strict=True)]
+            batch = self.plain.encode(
+                [self._window.thinned(t) if cut else t for t, cut in zip(rows.texts, soft, strict=True)]
+            )
         batch["labels"] = torch.tensor(labels)
         if self.steered:
             batch[STAMP] = torch.tensor([self.steering.revision, *tickets])
@@ -160,8 +177,8 @@ class TrainingBatches:
                 (in_pairs if pair else others).append(position)
             texts.append(text)
             labels.append(label)
-        rows = Rows(texts, labels, indices)
-        setting = Setting(examples.classes, self.task, lambda: examples, fit=self._window)
+        rows, columns = Rows(texts, labels, indices), (examples.text_column, examples.label_column)
+        setting = Setting(examples.classes, self.task, lambda: examples, columns, fit=self._window)
         if pairs:
             weights = adaptive.partner_weights(pairs, examples.classes)
             self._transform(rows, in_pairs, replace(setting, pairs=weights), key)

@@ -11,6 +11,8 @@ import torch
 from sibyl_hf.inference import encoder_of
 from sibyl_hf.models.shared import mean_pool
 
+OTHERS = "sibyl_others"
+
 
 @contextmanager
 def last_hidden_states(model: Any) -> Iterator[list[torch.Tensor]]:
@@ -20,10 +22,31 @@ def last_hidden_states(model: Any) -> Iterator[list[torch.Tensor]]:
         yield seen
 
 
-def contrastive_loss(hidden: torch.Tensor, mask: torch.Tensor, labels: torch.Tensor) -> torch.Tensor:
+def unit_vectors(hidden: torch.Tensor, inputs: dict[str, Any]) -> torch.Tensor:
+    mask = inputs.get("attention_mask", torch.ones_like(inputs["input_ids"]))
+    return torch.nn.functional.normalize(mean_pool(hidden.float(), mask), dim=1)
+
+
+def share_between(model: Any, batches: list[dict[str, Any]]) -> None:
+    """Give each batch of an accumulated step the others' vectors and labels, so that every pair of rows counts."""
+    vectors = []
+    with torch.no_grad():
+        for batch in batches:
+            inputs = {name: value.to(model.device) for name, value in batch.items() if name != "labels"}
+            with last_hidden_states(model) as hidden:
+                model(**inputs)
+            vectors.append((unit_vectors(hidden[0], inputs), batch["labels"].to(model.device)))
+    for at, batch in enumerate(batches):
+        batch[OTHERS] = [torch.cat(column) for column in zip(*vectors[:at], *vectors[at + 1 :], strict=True)]
+
+
+def contrastive_loss(vectors: torch.Tensor, labels: torch.Tensor, others: Any = None) -> torch.Tensor:
     """How far each pair's cosine similarity is from the chance that the two share a class."""
-    with torch.autocast(hidden.device.type, enabled=False):
-        vectors = torch.nn.functional.normalize(mean_pool(hidden.float(), mask), dim=1)
+    with torch.autocast(vectors.device.type, enabled=False):
         gaps = (vectors @ vectors.T - labels @ labels.T).square()
-        count = len(labels)
-        return (gaps.sum() - gaps.trace()) / max(count * (count - 1), 1)
+        total, count = gaps.sum() - gaps.trace(), len(labels)
+        if others is not None:
+            across = (vectors @ others[0].T - labels @ others[1].T).square().sum()
+            # A pair across batches is counted from both sides, but only this side carries a gradient here.
+            total, count = total + 2 * across - across.detach(), count + len(others[1])
+        return total / max(count * (count - 1), 1)

@@ -43,7 +43,8 @@ class Examples(Pool):
         column = _label_column(dataset, label_column)
         if needs_labels and column is None:
             require_column(dataset.column_names, label_column, "label_column")
-        self.has_labels = column is not None
+        self.has_labels, self.found_column = column is not None, column
+        agreed_classes(classes, classes_of(dataset.features, column or ""))
         super().__init__(dataset, "input_ids" if self.tokenised else text_column, column, classes)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -99,12 +100,16 @@ def settle_classes(
     columns = [(split, column) for split in splits if (column := _label_column(split, label_column))]
     known = agreed_classes(*given, *(classes_of(split.features, column) for split, column in columns))
     own = Classes(config.num_labels, tuple(str(config.id2label[index]) for index in range(config.num_labels)))
-    by_name = [(split, column) for split, column in columns if "string" in str(split.features[column])]
+    datasets = [
+        split.select_columns(column).rename_columns({column: "label"} if column != "label" else {})
+        for split, column in columns
+    ]
+    by_name = any("string" in str(dataset.features["label"]) for dataset in datasets)
     if by_name and not (known and known.names):
-        names = {name for split, column in by_name for name in dataset_classes(split, column).names or ()}
-        known = agreed_classes(known, own if names <= {*(own.names or ())} else Classes.given(sorted(names)))
-    if known is None and columns and not own.named:
-        known = max((dataset_classes(*pair) for pair in columns), key=lambda classes: classes.count)
+        seen = dataset_classes(datasets, "label")
+        known = agreed_classes(known, own if {*(seen.names or ())} <= {*(own.names or ())} else seen)
+    if known is None and datasets and not own.named:
+        known = dataset_classes(datasets, "label")
     known = known or own
     if known.count != own.count or own.count < 2:
         raise ValueError(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 import logging
 from collections.abc import Mapping
 from contextlib import ExitStack
@@ -14,16 +15,16 @@ from accelerate.utils import broadcast_object_list
 from torch.nn.functional import cross_entropy, one_hot
 from transformers import Trainer, TrainerCallback, TrainingArguments
 
-from sibyl_hf.accuracy import row_scores
 from sibyl_hf.inference import encoder_of, token_limit
 from sibyl_hf.labels import Classes, ClassSpec, checked_task, implied_task
 from sibyl_hf.training import adaptive as adapting
 from sibyl_hf.training import self_training
 from sibyl_hf.training.batches import STAMP, PlainBatches, RowNumbers, Steering, Tickets, TrainingBatches
 from sibyl_hf.training.card import write_card
-from sibyl_hf.training.contrastive import contrastive_loss, last_hidden_states
+from sibyl_hf.training.contrastive import OTHERS, contrastive_loss, last_hidden_states, share_between, unit_vectors
 from sibyl_hf.training.examples import Examples, as_dataset, settle_classes, unlabelled_texts
 from sibyl_hf.training.recipe import Recipe, default_recipe
+from sibyl_hf.training.scores import scores_and_confusions
 from sibyl_hf.training.tmix import mixed_hidden_states
 from sibyl_hf.transforms import Compose, SentMix, Transform
 from sibyl_hf.transforms.draws import fold
@@ -75,11 +76,16 @@ class SibylTrainer(Trainer):
         if task and own.task and task != own.task:
             raise ValueError(f"The trainer has task={task!r}, but its transform has task={own.task!r}.")
         super().__init__(model, args, *positional, **options)
-        self.loss_is_scaled_for_ga = True
-        self.text_column, self.label_column = text_column or own.text_column, label_column or own.label_column
+        # A subclass's own loss is usually a mean over its batch, which `Trainer` must still divide.
+        self.loss_is_scaled_for_ga = type(self).compute_loss is SibylTrainer.compute_loss
+        self.text_column, self.label_column = (
+            text_column or own.text_column,
+            label_column or own.label_column or "label",
+        )
         self.adaptive = bool(adaptive)
         self._steering_split = adapting.steering_split(adaptive, self.eval_dataset) if adaptive else None
         self._steering_loader: Any = None
+        self._evaluated: list[Any] = []
         if adaptive:
             adapting.ensure_schedule(self.args)
         self.max_length = self._checked_length(max_length)
@@ -92,18 +98,27 @@ class SibylTrainer(Trainer):
         self.task = implied_task(checked_task(task) or own.task, self.classes)
         self._name_classes(self.model)
 
-        checked = [self._plain(split, needs_labels=True) for split in splits]
-        self.batches: TrainingBatches | None = None
-        if self.train_dataset is not None:
-            plain = checked[0]
-            unlabelled = unlabelled_texts(plain.examples, unlabeled_dataset, own_rows=transform is not False)
-            recipe = self._checked_recipe(None if transform is None and not adaptive else recipe, plain.examples)
-            steered = self.adaptive or unlabelled is not None
-            self.batches = TrainingBatches(plain, recipe, self.task, self.args.seed, unlabelled, steered)
-            if not plain.examples.tokenised and recipe.transform:
-                self.batches([0])  # A transform that cannot run fails now, not in a worker.
+        if self.classes.names is None and any(
+            hasattr(split.features.get(self.label_column), "feature") for split in splits
+        ):
+            logger.warning("Soft labels carry no class names. Pass classes= to save the model under them.")
+
+        for split in splits[self.train_dataset is not None :]:
+            self._plain(split, needs_labels=True)
+        self._recipe = None if transform is None and not adaptive else recipe
+        self._unlabelled = (unlabeled_dataset, transform is not False)
+        self.batches = None if self.train_dataset is None else self._training_batches()
         self._tickets: Tickets | None = None
         self.add_callback(_Lifecycle(self))
+
+    def _training_batches(self) -> TrainingBatches:
+        self._batched, plain = self.train_dataset, self._plain(self.train_dataset, needs_labels=True)
+        unlabelled = unlabelled_texts(plain.examples, *self._unlabelled)
+        recipe, steered = self._checked_recipe(self._recipe, plain.examples), self.adaptive or unlabelled is not None
+        batches = TrainingBatches(plain, recipe, self.task, self.args.seed, unlabelled, steered)
+        if isinstance(recipe.transform, Transform):
+            batches([0])  # A transform that cannot run fails now, not in a worker.
+        return batches
 
     def _checked_length(self, max_length: int | None) -> int:
         if self.processing_class is None:
@@ -134,7 +149,9 @@ class SibylTrainer(Trainer):
         examples = Examples(dataset, self.text_column, self.label_column, self.classes, needs_labels)
         if self.processing_class is None and not examples.tokenised:
             raise ValueError("Raw text needs a tokenizer. Pass processing_class=tokenizer.")
-        return PlainBatches(examples, self.processing_class, self.data_collator, self.max_length)
+        names = ["input_ids", "attention_mask", "token_type_ids", *inspect.signature(self.model.forward).parameters]
+        names = [name for name in names if name != "labels"]
+        return PlainBatches(examples, self.processing_class, self.data_collator, self.max_length, names)
 
     def _name_classes(self, model: Any) -> None:
         model.config.problem_type = "single_label_classification"
@@ -166,8 +183,10 @@ class SibylTrainer(Trainer):
         return self.accelerator.prepare(loader)
 
     def get_train_dataloader(self) -> Any:
-        if self.batches is None:
+        if self.train_dataset is None:
             raise ValueError("Training needs a train_dataset.")
+        if self.batches is None or self.train_dataset is not self._batched:
+            self.batches = self._training_batches()
         args, count = self.args, len(self.batches.labelled)
         seed = args.seed if args.data_seed is None else args.data_seed
         self._tickets = Tickets(count, seed, shuffle=args.train_sampling_strategy != "sequential")
@@ -188,19 +207,22 @@ class SibylTrainer(Trainer):
         plain = self._plain(test_dataset, needs_labels=False)
         return self._loader(plain, len(plain.examples), self.args.eval_batch_size)
 
-    def get_batch_samples(self, epoch_iterator: Any, num_batches: int, device: Any) -> tuple[list[Any], int]:
+    def get_batch_samples(self, epoch_iterator: Any, num_batches: int, device: Any) -> tuple[list[Any], int | None]:
         """One step's batches, and their number of rows, by which the loss is divided."""
         assert self.batches is not None
         if self.batches.unlabelled and self.state.global_step in self_training.round_steps(self.state.max_steps):
             self._self_label(self.batches)
         samples = [self.batches.refreshed(batch) for _, batch in zip(range(num_batches), epoch_iterator, strict=False)]
-        return samples, sum(len(batch["labels"]) for batch in samples)
+        if self.batches.recipe.contrastive and len(samples) > 1 and self.loss_is_scaled_for_ga:
+            share_between(self.model, samples)
+        return samples, sum(len(batch["labels"]) for batch in samples) if self.loss_is_scaled_for_ga else None
 
     def compute_loss(
         self, model: Any, inputs: dict[str, Any], return_outputs: bool = False, num_items_in_batch: Any = None
     ) -> Any:
         # Given float labels, the model would switch itself to a multi-label loss.
-        labels, inputs = inputs["labels"], {key: value for key, value in inputs.items() if key not in ("labels", STAMP)}
+        labels, others = inputs["labels"], inputs.get(OTHERS)
+        inputs = {key: value for key, value in inputs.items() if key not in ("labels", STAMP, OTHERS)}
         recipe = self.batches.recipe if self.batches and model.training else Recipe()
         targets = labels if labels.ndim == 2 else one_hot(labels.clamp(min=0), self.classes.count).float()
         known = labels.reshape(len(labels), -1)[:, 0] >= 0
@@ -212,46 +234,41 @@ class SibylTrainer(Trainer):
             outputs = model(**inputs)
         rows = num_items_in_batch if model.training and num_items_in_batch else known.sum().clamp(min=1)
         if self.compute_loss_func:
-            loss = self.compute_loss_func(outputs, labels, num_items_in_batch=rows)
+            indices = model.training and labels.ndim == 2 and self.batches and self.batches.hard
+            loss = self.compute_loss_func(outputs, labels.argmax(1) if indices else labels, num_items_in_batch=rows)
         else:
+            logits = outputs[0] if isinstance(outputs, tuple) else outputs["logits"]
             smoothing = self.args.label_smoothing_factor
-            loss = cross_entropy(
-                outputs.logits[known].float(), targets[known], reduction="sum", label_smoothing=smoothing
-            )
+            loss = cross_entropy(logits[known].float(), targets[known], reduction="sum", label_smoothing=smoothing)
             loss = loss / rows
         if hidden:
-            mask = inputs.get("attention_mask", torch.ones_like(inputs["input_ids"]))
-            pairwise = contrastive_loss(hidden[0][known], mask[known], targets[known].float())
-            loss = loss + recipe.contrastive * pairwise * known.sum() / rows
+            vectors = unit_vectors(hidden[0], inputs)[known]
+            loss = loss + recipe.contrastive * contrastive_loss(vectors, targets[known].float(), others)
+        # `Trainer` takes the first item of a tuple for the loss.
+        outputs = (loss, *outputs) if isinstance(outputs, tuple) else outputs
         return (loss, outputs) if return_outputs else loss
 
-    def evaluation_loop(
-        self,
-        dataloader: Any,
-        description: str,
-        prediction_loss_only: bool | None = None,
-        ignore_keys: list[str] | None = None,
-        metric_key_prefix: str = "eval",
-    ) -> Any:
-        steers = self.is_in_train and dataloader is self._steering_loader
-        loss_only = self.args.prediction_loss_only and not steers
-        output = super().evaluation_loop(dataloader, description, loss_only, ignore_keys, metric_key_prefix)
-        scores = output.predictions[0] if isinstance(output.predictions, tuple) else output.predictions
-        if not (isinstance(scores, np.ndarray) and isinstance(output.label_ids, np.ndarray)):
-            return output
-        known = output.label_ids.reshape(len(scores), -1)[:, 0] >= 0
-        scores, labels = (
-            (values if values.ndim == 2 else values[:, None] == np.arange(self.classes.count))[known].astype(float)
-            for values in (scores, output.label_ids)
-        )
-        if len(labels):
-            predicted = scores.argmax(axis=1)
-            correct = labels[np.arange(len(labels)), predicted] == labels.max(axis=1)
-            defaults = {"accuracy": correct.mean(), "weighted_top_k_accuracy": row_scores(scores, labels).mean()}
-            for name, value in defaults.items():
-                output.metrics.setdefault(f"{metric_key_prefix}_{name}", float(value))
-            if steers:
-                self._adapt(adapting.confused_pairs(predicted[~correct], labels.argmax(axis=1)[~correct]))
+    def prediction_step(self, model: Any, inputs: Any, prediction_loss_only: bool, ignore_keys: Any = None) -> Any:
+        """Also keeps the logits as they are, before any hook or setting of the user's changes them."""
+        loss, logits, labels = super().prediction_step(model, inputs, False, ignore_keys)
+        if labels is not None:
+            scores = logits[0] if isinstance(logits, tuple) else logits
+            self._evaluated.append(
+                [part.cpu() for part in self.accelerator.gather_for_metrics((scores.float(), labels))]
+            )
+        return (loss, None, None) if prediction_loss_only else (loss, logits, labels)
+
+    def evaluation_loop(self, dataloader: Any, *args: Any, metric_key_prefix: str = "eval", **options: Any) -> Any:
+        self._evaluated = []
+        output = super().evaluation_loop(dataloader, *args, metric_key_prefix=metric_key_prefix, **options)
+        if self._evaluated:
+            scores, pairs = scores_and_confusions(
+                *(torch.cat(part).numpy() for part in zip(*self._evaluated, strict=True))
+            )
+            for name, value in scores.items():
+                output.metrics.setdefault(f"{metric_key_prefix}_{name}", value)
+            if self.is_in_train and dataloader is self._steering_loader:
+                self._adapt(pairs)
         return output
 
     def _adapt(self, pairs: list[adapting.Confusion]) -> None:

@@ -32,6 +32,19 @@ class TokenWindow:
         )
         return first, second
 
+    def thinned(self, text: str) -> str:
+        """A text that is too long, cut evenly from end to end, so that the parts of a mixture keep their shares."""
+        budget, words = self.max_length - self.tokenizer.num_special_tokens_to_add(), text.split()
+        ends = [0, *self._word_ends(words)]
+        if ends[-1] <= budget:
+            return text
+        kept, used, run = list[str](), 0, max(budget // 32, 1)
+        for start in range(0, len(words), run):
+            stop = min(start + run, len(words))
+            if used + ends[stop] - ends[start] <= budget * ends[stop] / ends[-1]:
+                kept, used = kept + words[start:stop], used + ends[stop] - ends[start]
+        return " ".join(kept) or text
+
     def _word_ends(self, words: list[str]) -> list[int]:
         """The number of tokens up to the end of each word. A word is counted as it is after a space."""
         if missing := [word for word in dict.fromkeys(words) if word not in self._lengths]:

@@ -54,7 +54,7 @@ class Transform(_Configured):
         task: "topic", "sentiment" or "other". Class names such as `neg` and `pos` imply sentiment.
         classes: The class names in order, or their number.
         text_column: The column to edit.
-        label_column: The column that holds class indices, names, booleans or soft vectors.
+        label_column: The column that holds class indices, names, booleans or soft vectors. "" for no labels.
         protect: Phrases, or compiled patterns, to leave alone.
     """
 
@@ -89,7 +89,7 @@ class Transform(_Configured):
         compile_protected(self.protect)
 
     def transform_rows(self, rows: Rows, setting: Setting, key: int) -> None:
-        """Change the rows in place. A row's draws start from `key ^ place`."""
+        """Change the rows in place. Each row's draws come from `row_draws`."""
         raise NotImplementedError
 
     def apply(self, rows: Rows, setting: Setting, key: int = 0) -> None:
@@ -136,7 +136,9 @@ class Transform(_Configured):
         texts = batch[self.text_column]
         if places is None or len(places) != len(texts):
             places = fresh_places(texts, self._calls)
-        result = data.copy() if hasattr(data, "copy") else dict(data)
+        # `map` merges the result into the row itself. Any other caller needs the other columns back.
+        merged = callsite.maps_directly(frame)
+        result = {} if merged else data.copy() if hasattr(data, "copy") else dict(data)
         for name, column in binding(batch, places).items():
             result[name] = column[0] if single else column
         return result

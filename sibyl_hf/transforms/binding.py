@@ -13,7 +13,7 @@ from sibyl_hf.labels import Classes, agreed_classes, implied_task
 from sibyl_hf.transforms import callsite
 from sibyl_hf.transforms.draws import fold
 from sibyl_hf.transforms.pool import Pool, StreamBuffer, classes_of, dataset_classes
-from sibyl_hf.transforms.rows import Rows, Setting, check_raw_text, find_label_column
+from sibyl_hf.transforms.rows import Rows, Setting, check_no_other_labels, check_raw_text, find_label_column
 
 if TYPE_CHECKING:
     from sibyl_hf.transforms.base import Transform
@@ -49,13 +49,20 @@ class Binding:
         return self.written(rows)
 
 
-def bind(transform: Transform, columns: Collection[str], split: Any = None, features: Any = None) -> Binding:
+def bind(
+    transform: Transform,
+    columns: Collection[str],
+    split: Any = None,
+    features: Any = None,
+    siblings: Sequence[Any] = (),
+) -> Binding:
     """Settle the task, the classes and the pool once, before any row is read."""
     check_raw_text(columns, transform.text_column)
     label_column = find_label_column(columns, transform.label_column)
-    classes = None
-    if label_column and transform.may_move_label():
-        classes = _find_classes(transform, label_column, split, split.features if split else features)
+    classes, features = None, split.features if split else features
+    if transform.label_column and transform.may_move_label():
+        check_no_other_labels(columns, label_column, features)
+        classes = _find_classes(transform, label_column, [split, *siblings], features) if label_column else None
     task = implied_task(transform.task, classes)
     if not (label_column and transform.moves_label(task)):
         label_column = None
@@ -63,26 +70,28 @@ def bind(transform: Transform, columns: Collection[str], split: Any = None, feat
         missing = "pool= with the whole split, or classes=" if transform.mixes else "classes="
         raise ValueError(f"{transform.name} cannot see the dataset, so its classes are unknown. Pass {missing}.")
     partners = cache(partial(Pool, split, transform.text_column, label_column, classes)) if split else None
-    return Binding(transform, Setting(classes, task, partners), label_column)
+    return Binding(
+        transform, Setting(classes, task, partners, (transform.text_column, transform.label_column)), label_column
+    )
 
 
 def bind_caller(transform: Transform, columns: Collection[str], frame: FrameType | None) -> Binding:
     if frame is None:
         return bind(transform, columns)
-    binding = bind(transform, columns, *callsite.split_and_features(frame))
+    binding = bind(transform, columns, *callsite.split_and_features(frame), callsite.sibling_splits(frame))
     if callsite.is_stream(frame):
         binding.setting.partners = cache(StreamBuffer)
     return binding
 
 
-def _find_classes(transform: Transform, column: str, split: Any, features: Any) -> Classes | None:
-    datasets = [d for d in (split, *transform.pools()) if column in getattr(d, "column_names", ())]
+def _find_classes(transform: Transform, column: str, splits: list[Any], features: Any) -> Classes | None:
+    """The classes that are given or declared, or else those that all the splits and pools hold between them."""
+    datasets = [d for d in (*splits, *transform.pools()) if hasattr(d, "data") and column in d.column_names]
     given = None if transform.classes is None else Classes.given(transform.classes)
     known = agreed_classes(given, classes_of(features, column), *(classes_of(d.features, column) for d in datasets))
     if known and (known.names or not any("string" in str(d.features[column]) for d in datasets)):
         return known
-    seen = [dataset_classes(dataset, column) for dataset in datasets]
-    return agreed_classes(known, max(seen, key=lambda classes: classes.count, default=None))
+    return agreed_classes(known, dataset_classes(datasets, column) if datasets else None)
 
 
 def _as_list(column: Any) -> list[Any]:

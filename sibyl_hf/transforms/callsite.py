@@ -25,6 +25,20 @@ def calling_frame() -> FrameType | None:
     return None
 
 
+def maps_directly(frame: FrameType | None) -> bool:
+    """Whether `map` itself called the transform, with no function of the user's between."""
+    return frame is not None and frame.f_code.co_name == "apply_function" and frame is sys._getframe(3)
+
+
+def sibling_splits(frame: FrameType | None) -> list[Any]:
+    """Every split of the `DatasetDict` being mapped, if there is one."""
+    while frame is not None:
+        if frame.f_code.co_name == "map" and frame.f_globals.get("__name__") == "datasets.dataset_dict":
+            return list(frame.f_locals["self"].values())
+        frame = frame.f_back
+    return []
+
+
 def is_stream(frame: FrameType) -> bool:
     return bool(frame.f_globals["__name__"] == _STREAM)
 

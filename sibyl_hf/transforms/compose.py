@@ -24,7 +24,8 @@ class _Composite(Transform, register=False):
 class Compose(_Composite, register=False):
     """Applies transforms in order, each with its own draws.
 
-    The task, the classes and the column names may be given here or on any step.
+    The task, the classes and the column names may be given here or on any step. `protect` given here
+    covers every step, and on a step only that one.
     """
 
     transforms: Sequence[Transform] = field(kw_only=False)
@@ -38,17 +39,11 @@ class Compose(_Composite, register=False):
         for name in ("task", "text_column", "label_column"):
             values = {getattr(step, name) for step in everyone} - {getattr(Transform, name)}
             if len(values) > 1:
-                raise ValueError(f"The steps of a Compose disagree on {name}=: {sorted(values)}.")
+                raise ValueError(f"The steps of a Compose disagree on {name}=: {sorted(values, key=str)}.")
             setattr(self, name, values.pop() if values else getattr(Transform, name))
         classes = agreed_classes(*(Classes.given(step.classes) for step in everyone if step.classes))
         self.classes = classes.spec if classes else None
         super().__post_init__()
-
-    @cached_property
-    def _steps(self) -> list[Transform]:
-        """The steps, reading a pool by this composition's column names."""
-        columns: dict[str, Any] = {"text_column": self.text_column, "label_column": self.label_column}
-        return [replace(step, **columns) if step.pools() else step for step in self.transforms]
 
     @property
     def mixes(self) -> bool:
@@ -65,7 +60,7 @@ class Compose(_Composite, register=False):
 
     def transform_rows(self, rows: Rows, setting: Setting, key: int) -> None:
         setting = self.inner(setting)
-        for position, step in enumerate(self._steps):
+        for position, step in enumerate(self.transforms):
             step.apply(rows, setting, fold(key, position))
 
 
@@ -120,8 +115,7 @@ class Sample(_Composite, register=False):
             if kind.__module__.startswith("sibyl_hf.") and not kind.__module__.endswith("baselines")
             if self.generative or not kind.uses_model
         ]
-        pool: dict[str, Any] = {"pool": self.pool, "text_column": self.text_column, "label_column": self.label_column}
-        return [kind(**pool) if kind.variance("topic") == "SIB" else kind() for kind in built_in]
+        return [kind(**{"pool": self.pool} if kind.variance("topic") == "SIB" else {}) for kind in built_in]
 
     def _stages(self, setting: Setting) -> list[list[Transform]]:
         situation = (setting.task, self.pool is not None or setting.partners is not None)

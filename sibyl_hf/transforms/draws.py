@@ -20,6 +20,11 @@ def fold(key: int, salt: object) -> int:
     return step(str(salt).encode("utf-8", "surrogatepass"), key)
 
 
+def row_draws(key: int, place: int, text: str) -> Draws:
+    """A row's draws. With its text folded in, mapping a transform twice does not repeat or undo its edits."""
+    return Draws(step(text.encode("utf-8", "surrogatepass"), key ^ place))
+
+
 class Draws:
     """One row's random stream. Starting one is 50 times cheaper than seeding `random.Random`."""
 

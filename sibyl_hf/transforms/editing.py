@@ -10,14 +10,14 @@ from typing import ClassVar
 from sibyl_hf.labels import Classes, Vector, blend, top_class
 from sibyl_hf.language import lexicon
 from sibyl_hf.language.opinions import evidence
-from sibyl_hf.language.words import LETTERS, WORD_END, Edit
+from sibyl_hf.language.words import HIDDEN, LETTERS, WORD_END, Edit
 from sibyl_hf.transforms.base import Effect, Transform, check_share
-from sibyl_hf.transforms.draws import Draws
+from sibyl_hf.transforms.draws import Draws, row_draws
 from sibyl_hf.transforms.edits import edit_count, splice
 from sibyl_hf.transforms.rows import Rows, Setting
 
 _NOTHING: frozenset[str] = frozenset()
-_OPENERS = str.maketrans(dict.fromkeys('\n\r\t"“([{', " "))
+_OPENERS = str.maketrans(dict.fromkeys(f'\n\r\t\u00a0"“([{{{HIDDEN}', " "))
 
 
 @cache
@@ -42,7 +42,7 @@ class SpanTransform(Transform, register=False):
         view, task, texts = self.viewer(setting), self.task or setting.task, rows.texts
         for index, place in enumerate(rows.places):
             text = texts[index]
-            if text and (edits := self.edits(view(text), Draws(key ^ place), task)):
+            if text and (edits := self.edits(view(text), row_draws(key, place, text), task)):
                 texts[index] = splice(text, edits)
 
 
@@ -143,7 +143,7 @@ class Transmutation(SpanTransform, register=False):
             label = rows.labels[index] if rows.labels else None
             if label and setting.fit:
                 text = setting.fit(text, "")[0]
-            edits, label = self.transmute(text, view(text), label, Draws(key ^ place), setting)
+            edits, label = self.transmute(text, view(text), label, row_draws(key, place, text), setting)
             if edits:
                 rows.texts[index] = splice(text, edits)
                 if rows.labels:
@@ -162,12 +162,14 @@ def leaning(label: Vector | None, classes: Classes | None) -> int | None:
 
 
 def mirrored(label: Vector | None, classes: Classes | None, share: float) -> Vector | None:
-    """The label once a share of its evidence has changed sides."""
+    """The label once a share of the evidence for its leading side has changed sides."""
     if not (label and classes):
         return label
+    top = top_class(label)
+    scale = classes.polarity or [index - other for index, other in enumerate(classes.mirror)]
     opposite = [0.0] * classes.count
-    for index, weight in zip(classes.mirror, label, strict=True):
-        opposite[index] += weight
+    for index, weight in enumerate(label):
+        opposite[classes.mirror[index] if scale[index] * scale[top] > 0 else index] += weight
     return blend(label, opposite, share)
 
 

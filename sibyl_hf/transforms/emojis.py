@@ -21,13 +21,6 @@ EMOJI_WEIGHT = 0.35
 
 
 @cache
-def _signs() -> dict[str, int]:
-    """By first code point, so that skin tones and variation selectors do not matter."""
-    kinds = (("positive", 1), ("negative", -1))
-    return {e[0]: sign for kind, sign in kinds for e in lexicon.listed("words", f"{kind} emoji", f"other {kind} emoji")}
-
-
-@cache
 def _choices(*headings: str) -> list[str]:
     return sorted(lexicon.listed("words", *headings))
 
@@ -52,7 +45,7 @@ class Emojify(Rated):
                 [(words.start(index), words.end(index), symbol)]
                 for index in draws.shuffled(indices)
                 if g.part_of_speech(words, index) == "n" and not words.is_name(index)
-                if (symbol := table[words[index]])[0] not in _signs() or task == "topic"
+                if (symbol := table[words[index]])[0] not in lexicon.emoji_signs() or task == "topic"
             ),
         )
 
@@ -80,7 +73,7 @@ class _AddEmoji(Appended, register=False):
         return _choices(*(f"{source} emoji" for source in self.sources))
 
     def sign_of(self, addition: str) -> int:
-        return _signs().get(addition[:1], 0)
+        return lexicon.emoji_signs().get(addition[:1], 0)
 
 
 class AddEmoji(_AddEmoji):
@@ -117,7 +110,7 @@ class _RemoveEmoji(Transmutation, register=False):
     def edits(self, text: str, draws: Draws, task: str | None) -> list[Edit]:
         edits: list[Edit] = []
         for start, end, symbol in _find(text):
-            if _signs().get(symbol[0], 0) in self.signs:
+            if lexicon.emoji_signs().get(symbol[0], 0) in self.signs:
                 before, after = text[start - 1 : start], text[end : end + 1]
                 spare_space = before == " " and not after.isalnum()
                 edits.append((start - spare_space, end, " " if before.isalnum() and after.isalnum() else ""))
@@ -128,7 +121,7 @@ class _RemoveEmoji(Transmutation, register=False):
         self, text: str, view: str, label: Vector | None, draws: Draws, setting: Setting
     ) -> tuple[list[Edit], Vector | None]:
         edits = self.edits(view, draws, setting.task)
-        signs = [sign for start, end, _ in edits if (sign := _signs().get(text[start:end].lstrip()[:1]))]
+        signs = [sign for start, end, _ in edits if (sign := lexicon.emoji_signs().get(text[start:end].lstrip()[:1]))]
         if not (signs and label and setting.classes):
             return edits, label
         setting.classes.pole(1)  # Raises if the names do not say which class an emoji supports.

@@ -11,7 +11,7 @@ from sibyl_hf.language.opinions import find_opinions
 from sibyl_hf.language.words import HIDDEN, Words
 from sibyl_hf.transforms import concepts
 from sibyl_hf.transforms.base import Effect, Transform
-from sibyl_hf.transforms.draws import Draws, fold
+from sibyl_hf.transforms.draws import Draws, fold, row_draws
 from sibyl_hf.transforms.mixtures import Mixture
 from sibyl_hf.transforms.rows import Rows, Setting
 
@@ -97,7 +97,7 @@ class Concept2Sentence(_Generative):
     def transform_rows(self, rows: Rows, setting: Setting, key: int) -> None:
         view, task = self.viewer(setting), self.task or setting.task
         picked = {
-            index: self.pick(view(text), self.concepts, Draws(key ^ place), task)
+            index: self.pick(view(text), self.concepts, row_draws(key, place, text), task)
             for index, (text, place) in enumerate(zip(rows.texts, rows.places, strict=True))
             if text
         }

@@ -11,7 +11,7 @@ from sibyl_hf.labels import Classes, Vector, blend, top_class
 from sibyl_hf.language.sentences import sentence_spans
 from sibyl_hf.language.words import HIDDEN
 from sibyl_hf.transforms.base import Effect, Transform
-from sibyl_hf.transforms.draws import Draws
+from sibyl_hf.transforms.draws import Draws, row_draws
 from sibyl_hf.transforms.pool import Partners, Pool, StreamBuffer
 from sibyl_hf.transforms.rows import PairWeights, Rows, Setting, find_label_column
 
@@ -65,7 +65,7 @@ class Mixture(Transform, register=False):
             label = labels[index] if labels else None
             if not text or text.isspace() or (labels and not label):
                 continue
-            draws, of_class = Draws(key ^ place), None
+            draws, of_class = row_draws(key, place, text), None
             if weights and label:
                 own = weights[top_class(label)]
                 if draws.uniform() >= max(own):
@@ -80,7 +80,9 @@ class Mixture(Transform, register=False):
         if self.pool is not None:
             classes = None if rows.labels is None else setting.classes
             if classes not in self._pools:
-                self._pools[classes] = self._read_pool(classes)
+                self._pools[classes] = self._read_pool(
+                    classes, *(setting.columns or (self.text_column, self.label_column))
+                )
             return self._pools[classes]
         if setting.partners is None:
             raise ValueError(f"{self.name} cannot find a dataset to draw partners from. Pass pool=dataset.")
@@ -89,11 +91,11 @@ class Mixture(Transform, register=False):
             partners.remember(rows)
         return partners
 
-    def _read_pool(self, classes: Classes | None) -> Partners:
-        column = find_label_column(self.pool.column_names, self.label_column) if classes and self._is_dataset else None
+    def _read_pool(self, classes: Classes | None, text_column: str, label_column: str | None) -> Partners:
+        column = find_label_column(self.pool.column_names, label_column) if classes and self._is_dataset else None
         if classes and not column:
-            raise ValueError(f"The rows have labels, so pool= must be a Dataset with a {self.label_column!r} column.")
-        return Pool(self.pool, self.text_column, column, classes) if self._is_dataset else Partners(self.pool)
+            raise ValueError(f"The rows have labels, so pool= must be a Dataset with a {label_column!r} column.")
+        return Pool(self.pool, text_column, column, classes) if self._is_dataset else Partners(self.pool)
 
     @property
     def _is_dataset(self) -> bool:

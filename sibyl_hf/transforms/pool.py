@@ -30,14 +30,18 @@ def arrow_column(dataset: Dataset, name: str) -> Any:
     return dataset.select_columns([name]).with_format("arrow")[:].column(0)
 
 
-def dataset_classes(dataset: Dataset, column: str) -> Classes:
-    """The classes of a `ClassLabel`, or those that the column's values imply."""
-    if named := classes_of(dataset.features, column):
-        return named
-    values = arrow_column(dataset, column)
-    if hasattr(dataset.features[column], "feature"):
-        return Classes(len(values.drop_null()[0])) if values.null_count < len(values) else Classes.seen_in([])
-    return Classes.seen_in(values.unique().to_pylist())
+def dataset_classes(datasets: Dataset | list[Dataset], column: str) -> Classes:
+    """The classes of a `ClassLabel`, or those that the column's values imply in one or more splits."""
+    values = []
+    for dataset in datasets if isinstance(datasets, list) else [datasets]:
+        if named := classes_of(dataset.features, column):
+            return named
+        labels = arrow_column(dataset, column).drop_null()
+        if hasattr(dataset.features[column], "feature") and len(labels):
+            return Classes(len(labels[0]))
+        if not labels.type.num_fields:
+            values += labels.unique().to_pylist()
+    return Classes.seen_in(values)
 
 
 class Partners:

@@ -19,7 +19,9 @@ _ENTITY = re.compile(r"&(?:#\d{1,7}|#[xX][\da-fA-F]{1,6}|[a-zA-Z]\w{1,30});|#\d{
 _AT = re.compile(r"@\w[\w.-]*(?<![.-])")
 _SCHEME = re.compile(r"://[^\s<>\"]*")
 _DOMAIN = re.compile(
-    r"\.(?:(?<=\b[wW]{3}\.)[^\s<>\"]+|(?<=\w\.)(?:com|org|net|edu|gov|io|co|ly|info|dev|app|ai|uk|de)\b[^\s<>\"]*)"
+    r"\.(?:(?<=\b[wW]{3}\.)[^\s<>\"]+|(?<=\w\.)"
+    r"(?:(?:com|org|net|edu|gov|io|co|ly|info|biz|dev|app|ai|tv|eu|uk|de|fr|ca|au|nl|ru|jp|cn|br|ch|nz)\b|[a-z]{2,6}/)"
+    r"[^\s<>\"]*)"
 )
 _LEAD = re.compile(r"[\w.+%-]*")
 
