@@ -199,7 +199,7 @@ def general_opposites() -> Iterator[tuple[str, str, str]]:
             antonyms = [other.name() for lemma in lemmas(word, "a")[:1] for other in lemma.antonyms()]
             polar = [other for other in antonyms if polarity().get(other) == -sign and presentable(other, 3.0)]
             general = ["awful", "dreadful", "terrible"] if sign > 0 else ["wonderful", "excellent", "superb"]
-            yield from ((word, "a*", other) for other in polar or general)
+            yield from ((word, "a*", other) for other in polar or general * (not word.endswith(("able", "ible"))))
 
 
 def wordnet_antonyms() -> Iterator[tuple[str, str, str]]:
@@ -228,17 +228,17 @@ def noun_relations() -> dict[str, list[tuple[str, str, str]]]:
         return [name for name, synset in usable if (sense := usual_sense(name, "n", 0.6)) and sense.synset() == synset]
 
     found: dict[str, list[tuple[str, str, str]]] = defaultdict(list)
-    for line in sections("kinds")["n"]:
+    for heading, line in [(heading, line) for heading, lines in sections("kinds").items() for line in lines]:
         kind, *sorts = line.replace(":", "").split()
         pairs = {
             "hypernyms": [(sort, kind) for sort in sorts],
             "hyponyms": [(kind, sort) for sort in sorts],
-            "cohyponyms": list(permutations(sorts, 2)),
+            "cohyponyms": list(permutations(sorts, 2)) if heading != "unlike" else [],
         }
         for name, related in pairs.items():
             neutral = [pair for pair in related if not any(word.rstrip("?") in polarity() for word in pair)]
             found[name] += [(word, "n", other.rstrip("?")) for word, other in neutral if "?" not in word]
-    covered = {word.strip("?:") for word in listed("kinds", "n")} | listed("words", "misleading")
+    covered = {word.strip("?:") for word in listed("kinds", "n", "unlike")} | listed("words", "misleading")
     for word, _, sense in usual_senses("n"):
         synset = sense.synset()
         if synset.lexname() not in CONCRETE or word in polarity() or word in covered or synset.min_depth() < 5:

@@ -45,7 +45,7 @@ def score_text(text: str | None, method: str) -> tuple[str, dict[str, Any]]:
         quoted = text[span["start"] : span["end"]]
         tone = "toxic" if span["toxicity"] >= 0.5 and not span["reason"].startswith("a negation denies") else "calm"
         pieces += [escape(text[done : span["start"]]), f'<mark class="{tone}">{escape(quoted)}</mark>']
-        reasons.append(f'<li><mark class="{tone}">{escape(quoted[:80])}</mark> {escape(span["reason"])}</li>')
+        reasons.append(f'<li><mark class="{tone}">{escape(quoted[:80])}</mark>: {escape(span["reason"])}.</li>')
         done = span["end"]
     gauges = _gauge("The model alone", result["base_toxicity"]) + _gauge(f"With method “{method}”", result["toxicity"])
     marked = f'<div class="marked">{"".join(pieces)}{escape(text[done:])}</div>'

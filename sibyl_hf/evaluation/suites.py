@@ -19,9 +19,12 @@ from sibyl_hf.labels import Vector, checked_task, implied_task
 from sibyl_hf.transforms.draws import fold
 from sibyl_hf.transforms.rows import Rows, Setting
 
+Step = tuple[str, str, Vector | None]
+"""A transform's name, and the text and label after it."""
 PIPELINES = ("ORIG", "INV", "SIB", "INVSIB", "TextMix", "SentMix", "WordMix")
-UNSUPPORTED = 0.2
-"""A prediction is a defect only if the label gives its class at most this share. A near tie proves nothing."""
+MINOR_SHARE = 0.2
+_MINOR_ADDITIONS = ("Link", "Emoji")
+"""After these, a class with up to `MINOR_SHARE` of the label is still clearly the wrong answer."""
 
 
 def transformed(pipeline: str, sources: Sources, chosen: Sequence[int], setting: Setting, key: int) -> Rows:
@@ -88,13 +91,15 @@ def run_suites(
             if fresh and right[[source, *partners]].all():
                 counted.add(rows.texts[at])  # A repeated test is no new evidence.
                 steps = (rows.applied or {}).get(at) or [(pipeline, rows.texts[at], (rows.labels or [])[at])]
+                if setting.task != "topic" and any(name == "WordMix" for name, _, _ in steps):
+                    continue  # Only a topic can still be read from shuffled words.
                 tests.update(name for name, _, _ in steps)
-                if _is_defect(scores[at], steps[-1][2]):
+                if _is_defect(scores[at], steps):
                     found.append((source, steps))
         subject([text for _, steps in found for _, text, _ in steps])
         for source, steps in found:
             # The blame goes to the first step after which the model is wrong.
-            name, text, label = next(step for step in steps if _is_defect(subject([step[1]])[0], step[2]))
+            name, text, label = next(step for at, step in enumerate(steps, 1) if _is_defect(subject([step[1]])[0], steps[:at]))
             failures.append(
                 failure(sources.texts[source], text, label, subject([text])[0], transform=name, pipeline=pipeline)
             )
@@ -114,8 +119,11 @@ def run_suites(
     return Report.of("suites", subject.name, sources.classes, settings, results, failures).saved(out)
 
 
-def _is_defect(scores: Any, label: Vector | None) -> bool:
-    return label is not None and label[int(scores.argmax())] <= min(UNSUPPORTED, max(label) / 2)
+def _is_defect(scores: Any, steps: Sequence[Step]) -> bool:
+    """Whether the predicted class is one that the label rules out. A share of a mixture or of the opinions is not."""
+    label = steps[-1][2]
+    minor = all(name.endswith(_MINOR_ADDITIONS) for name, _, own in steps if own and max(own) < 1)
+    return label is not None and label[int(scores.argmax())] <= (MINOR_SHARE if minor else 1e-9)
 
 
 def _by_transform(tests: Counter[str], failures: list[dict[str, Any]]) -> list[dict[str, Any]]:

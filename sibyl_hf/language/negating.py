@@ -113,7 +113,7 @@ def _negate_fragment(words: Words, start: int, stop: int, end: int) -> list[Edit
         return None
     if words[end] in ("and", "&") and g.tag(words[g.skip_adverbs(words, end + 1, 1)]) == "JJ" and stop == end:
         return None
-    if words[stop] == "quality" and stop + 1 < end:
+    if (words[stop] == "quality" and stop + 1 < end) or (words[start - 1] == "and" and g.tag(words[start - 2]) in ("JJ", "VBG")):
         return None
     if words[start] in ("a", "an") or stop == end or words[stop] in g.PARTICLES:
         return words.replace(start, f"not {words.written[start] if words.written[start].isupper() else words[start]}")
@@ -136,6 +136,8 @@ def _insert_not(words: Words, index: int) -> list[Edit] | None:
     negator = "NOT" if words.written[index].isupper() and words.written[index + 1].isupper() else "not"
     if after in ("so", "quite") and words[index] != "can":
         return words.replace(index + 1, "not")
+    if after in _STAYS_BEFORE and words[index + 2] in _RESISTS_NEGATION:
+        return None
     if after in _STAYS_BEFORE:
         index += 1
     elif after in _RESISTS_NEGATION:
@@ -190,7 +192,7 @@ def remove_negation(words: Words, negation: Negation) -> list[Edit] | None:
     cue, scope = negation.cue.start, negation.scope
     if negation.kind not in (Kind.DENIAL, Kind.COMMAND) or len(negation.cue) > 1:
         return None
-    if not _NEEDS_NEGATION.isdisjoint(words.lower[scope.start : scope.stop]) or words[scope.stop] in ("nor", "until"):
+    if not _NEEDS_NEGATION.isdisjoint(words.lower[scope.start : scope.stop]) or words[scope.stop] in ("nor", "until", "unless", "-", "--", "except"):
         return None
     if words[scope.stop] == "but" and not g.is_finite_verb(words[scope.stop + 2]):
         return None
@@ -228,7 +230,7 @@ def _drop_cue(words: Words, cue: int, after: int) -> list[Edit] | None:
         auxiliary, first = CONTRACTED[word], cue
     elif word == "never":
         return _delete(words, cue, after) if not words.opens_sentence(cue) else None
-    elif word == "no" and words[cue + 1] in _QUANTIFIED and words[cue - 1] != "of":
+    elif word == "no" and words[cue + 1] in _QUANTIFIED and (before in g.HAVE | g.BE or before == "with"):
         return words.replace(cue, "some" if words[cue + 1].endswith(("s", "trouble")) else "a")
     elif word == "no" and (before in g.HAVE or g.is_predicate(words, cue)) and g.tag(words[after]) == "NNS":
         return words.replace(cue, "some")

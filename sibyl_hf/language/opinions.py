@@ -104,7 +104,8 @@ def _word_at(words: Words, index: int) -> Opinion | None:
     if not sign:
         return None
     entries = lexicon.table("opposites").get(word)
-    if words.is_name(index) and not (entries and "a" in entries and _opens_item(words, index)):
+    brand = words.written[index].istitle() and words[index + 1] in g.FINITE_BE | g.HAVE
+    if brand or (words.is_name(index) and not (entries and "a" in entries and _opens_item(words, index))):
         return Opinion(here, sign, _WEAK, [])
     if not entries:
         return None if word in ("like", "well", "pretty", "work", "right") else Opinion(here, sign, _WEAK, [])

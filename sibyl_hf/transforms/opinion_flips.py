@@ -21,6 +21,7 @@ Flip = tuple[list[Edit], list[Opinion]]
 """Edits, and the opinions that they turn."""
 _MANY_OPINIONS = 4
 """From this weight of opinions on, their count is a fair measure of a text, and a soft label will do."""
+_JOINTS = g.CLAUSE_MARKS | g.SUBORDINATORS | word_set(", and so that")
 _HEDGES = word_set("but though although however despite if only until sometimes bit little")
 
 
@@ -85,10 +86,19 @@ def _is_clear(reading: _Reading, side: int, moved: float, total: float, turned: 
     is often put without a polar word ("it died after a week"), so it is held to a stricter test.
     """
     words_a_flip = sum(map(reading.words.is_word, range(len(reading.words)))) / moved
+    if _goes_on(reading.words, max(opinion.words.stop for opinion in turned)):
+        return False
     if side > 0:
-        return words_a_flip <= (20 if moved == total else 9 if moved > 0.6 * total else 0)
+        return words_a_flip <= (20 if moved == total else 6 if moved > 0.6 * total else 0)
     unexplained = set(reading.negations) - {opinion.negation for opinion in turned}
     return moved == total and words_a_flip <= 12 and not unexplained and _HEDGES.isdisjoint(reading.words.lower)
+
+
+def _goes_on(words: Words, index: int) -> bool:
+    """Whether a further clause follows the last flip. It usually gives a reason for the old opinion."""
+    rest = words.lower[index:]
+    joint = next((at for at, word in enumerate(rest) if word in _JOINTS), len(rest))
+    return any(map(g.is_finite_verb, rest[joint:])) or sum(word.isalpha() for word in rest[joint:]) > 6
 
 
 class ChangeAntonym(_OpinionFlip, RelationSwap):

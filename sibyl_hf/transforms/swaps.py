@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator
 from typing import ClassVar
 
@@ -27,6 +28,10 @@ class RelationSwap(Rated, register=False):
     def edits(self, text: str, draws: Draws, task: str | None) -> list[Edit]:
         words, table, kept = Words(text), lexicon.relation(self.relation), self.kept(task)
         indices = [index for index, word in enumerate(words.lower) if word in table and word not in kept]
+        if self.effect is Effect.SHIFTS_MEANING:  # Another mention, or the new word's own, would no longer fit.
+            counts = Counter(word.removesuffix("s") for word in words.lower)
+            related = {i: [words[i], *table[words[i]].get("n", ())] for i in indices}
+            indices = [i for i in indices if sum(counts[word.removesuffix("s")] for word in related[i]) == 1]
         return self.choose(text, self.swaps(words, indices, draws))
 
     def kept(self, task: str | None) -> frozenset[str]:
