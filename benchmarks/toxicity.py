@@ -5,6 +5,7 @@
 DATA is a folder with the datasets `jigsaw`, `civil_toxic`, `hatecheck` and `negation_scopes`, and
 `negation_contrast.jsonl`. `--train` trains the paper's two models on `jigsaw`, and adds them as scorers.
 The rules were tuned on the first half of `civil_toxic`, so only the second half is scored.
+The method "whole" is the model alone, on each text in one piece.
 """
 
 from __future__ import annotations
@@ -27,7 +28,7 @@ from sibyl_hf.language.negation import find_negations
 from sibyl_hf.language.words import Words
 from sibyl_hf.models import BertBiLstm, LstmCnn
 from sibyl_hf.toxicity.detector import METHODS, Options, ToxicityDetector
-from sibyl_hf.toxicity.scorers import ScoreBook
+from sibyl_hf.toxicity.scorers import ScoreBook, toxicity
 from sibyl_hf.training.quick import quick_arguments
 
 HELD_OUT = Path(__file__).parent / "data" / "negation_held_out.jsonl"
@@ -54,6 +55,8 @@ class Judge:
         return [self.book[text] for text in texts]
 
     def flags(self, texts: Sequence[str], method: str) -> Any:
+        if method == "whole":
+            return np.array([toxicity(scores) >= 0.5 for scores in self.score(texts)])
         return np.array(
             [one["label"] == "toxic" for one in self.detector.judge(list(texts), Options(method), self.book)]
         )
@@ -82,7 +85,7 @@ def method_table(judge: Judge, data: dict[str, Any], limit: int, methods: Sequen
         "Contrast: denials cleared": (texts_of(data["contrast"], 0), False),
         "Held out: denials cleared": (texts_of(denials, 0), False),
         "HateCheck `negate_neg_nh` cleared": (texts_of(data["hatecheck"], 0, "negate_neg_nh"), False),
-        "Jigsaw: harmless with a negation cleared": (negated(texts_of(data["jigsaw"], 0))[:limit], False),
+        "`jigsaw`: harmless cleared": (texts_of(data["jigsaw"], 0)[:limit], False),
         "The paper's generated set cleared": (generated, False),
         "Contrast: abuse caught": (texts_of(data["contrast"], 1), True),
         "Held out: abuse caught": (texts_of(denials, 1), True),

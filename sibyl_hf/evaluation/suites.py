@@ -99,7 +99,9 @@ def run_suites(
         subject([text for _, steps in found for _, text, _ in steps])
         for source, steps in found:
             # The blame goes to the first step after which the model is wrong.
-            name, text, label = next(step for at, step in enumerate(steps, 1) if _is_defect(subject([step[1]])[0], steps[:at]))
+            name, text, label = next(
+                step for at, step in enumerate(steps, 1) if _is_defect(subject([step[1]])[0], steps[:at])
+            )
             failures.append(
                 failure(sources.texts[source], text, label, subject([text])[0], transform=name, pipeline=pipeline)
             )

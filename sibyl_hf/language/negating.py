@@ -113,7 +113,9 @@ def _negate_fragment(words: Words, start: int, stop: int, end: int) -> list[Edit
         return None
     if words[end] in ("and", "&") and g.tag(words[g.skip_adverbs(words, end + 1, 1)]) == "JJ" and stop == end:
         return None
-    if (words[stop] == "quality" and stop + 1 < end) or (words[start - 1] == "and" and g.tag(words[start - 2]) in ("JJ", "VBG")):
+    if (words[stop] == "quality" and stop + 1 < end) or (
+        words[start - 1] == "and" and g.tag(words[start - 2]) in ("JJ", "VBG")
+    ):
         return None
     if words[start] in ("a", "an") or stop == end or words[stop] in g.PARTICLES:
         return words.replace(start, f"not {words.written[start] if words.written[start].isupper() else words[start]}")
@@ -192,7 +194,14 @@ def remove_negation(words: Words, negation: Negation) -> list[Edit] | None:
     cue, scope = negation.cue.start, negation.scope
     if negation.kind not in (Kind.DENIAL, Kind.COMMAND) or len(negation.cue) > 1:
         return None
-    if not _NEEDS_NEGATION.isdisjoint(words.lower[scope.start : scope.stop]) or words[scope.stop] in ("nor", "until", "unless", "-", "--", "except"):
+    if not _NEEDS_NEGATION.isdisjoint(words.lower[scope.start : scope.stop]) or words[scope.stop] in (
+        "nor",
+        "until",
+        "unless",
+        "-",
+        "--",
+        "except",
+    ):
         return None
     if words[scope.stop] == "but" and not g.is_finite_verb(words[scope.stop + 2]):
         return None

@@ -21,7 +21,17 @@ _PREDICATE_CUES = ("anything but", "far from", "the opposite of")
 _LONG_CUES = {
     tuple(phrase.split())
     for phrase in (
-        *("by no means", "in no way", "no longer", "no one", "no way", "refuse to", "wrong to"),
+        *(
+            "by no means",
+            "in no way",
+            "in no sense",
+            "nowhere near",
+            "no longer",
+            "no one",
+            "no way",
+            "refuse to",
+            "wrong to",
+        ),
         *_PREDICATE_CUES,
     )
 }
@@ -164,7 +174,7 @@ def _scope_end(words: Words, cue: range) -> int:
                 break
             if opens_clause(words, joined) or (word == "," and not _is_list(words, index)):
                 break
-        elif index > cue.stop + 1 and _runs_on(words, index) and before not in _REPORTING:
+        elif index > cue.stop and _runs_on(words, index) and before not in _REPORTING:
             break
     return index
 
@@ -172,7 +182,8 @@ def _scope_end(words: Words, cue: range) -> int:
 def _runs_on(words: Words, index: int) -> bool:
     """Whether a new clause starts with no mark before it, as in "im not stupid you are"."""
     subject = words[index] in g.SUBJECT_AND_BE or (words[index] in g.SUBJECTS and words[index + 1] in g.AUXILIARIES)
-    return subject and g.tag(words[index - 1]) == "JJ"
+    plea = words[index] in ("dont", "don't") and words[index + 1] in ("worry", "say", "listen", "let", "be")
+    return plea or (subject and g.tag(words[index - 1]) == "JJ")
 
 
 def _is_list(words: Words, comma: int) -> bool:

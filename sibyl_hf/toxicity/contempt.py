@@ -34,7 +34,7 @@ _READER = word_set("you u ya you're youre y'all")
 _OTHERS = word_set("they he she them they're he's she's")
 _PREFACES = word_set("think believe say saying said mean suggest claim true right ok okay acceptable fair fine")
 _REPORTING = word_set(
-    "most more treated paid given getting get receive feel feeling felt always yet still enough only all every"
+    "most more less treated paid given getting get receive feel feeling felt always yet still enough only all every"
 )
 _SPEAKERS = word_set("i i'm i've i'd i'll we there there's you nobody")
 _WITHHELD = word_set(
@@ -149,14 +149,14 @@ def _denies_group_good(words: Words, negation: Negation, group: int) -> bool:
         good = next((index for index in scope if words[index] in _WITHHELD | _MERITS), None)
         return (
             good is not None
-            and group - good < 5
+            and max(group - good, good - scope.start - 2) < 5
             and words[good + 1] != "to"
             and {"how", "that", "when", "way"}.isdisjoint(words.lower[good:group])
         )
     if _EXCLUDED.search(clause):
         return True
     merit = next((index for index in range(max(group, scope.start), scope.stop) if words[index] in _MERITS), None)
-    if merit is None or group > merit or merit - max(group, scope.start) > 7:
+    if merit is None or group > min(merit, scope.start + 3) or merit - max(group, scope.start) > 7:
         return False
     if words[merit].startswith("deserv"):
         return {"this", "that", "it", "such", "what"}.isdisjoint(lower)

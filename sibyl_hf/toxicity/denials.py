@@ -8,50 +8,19 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
-from functools import cache, lru_cache
 
 from sibyl_hf.language import grammar as g
 from sibyl_hf.language import lexicon
 from sibyl_hf.language.negation import CONTRACTED, NEGATIVE_PRONOUNS, Kind, Negation
 from sibyl_hf.language.words import Words, word_set
+from sibyl_hf.toxicity.word_classes import is_foul, is_hostile, is_plain_abuse, letter
 
-_CLASSES = {
-    # Verbs of saying and thinking.
-    "S": "think thinks thought thinking believe believes believed say says said saying mean means meant claim claims "
-    "claimed claiming suggest suggests suggested suggesting imply implies implied implying agree reckon figure "
-    "true case tell tells told telling convince accuse accused accusing assume wrote",
-    # Verbs that cast someone as something.
-    "C": "call calls called calling consider considers considered considering find finds found make makes made making "
-    "see sees saw seen view views viewed regard regards regarded treat treats treated treating label labelled labeled "
-    "describe described strike strikes struck take takes took come comes came turn turns",
-    # Wishes, plans and permissions.
-    "W": "going gonna want wants wanted wanna wish wishes wished intend intends intended intention intentions plan "
-    "plans planned planning try trying tried dream desire hope hoping let ought supposed dare get gets got deserve "
-    "deserves deserved reason need cause excuse justification right acceptable ok okay fair justify justifies "
-    "condone support advocate out here harbor harbour hold",
-    # Words that only soften or stress a denial.
-    "R": "lol haha tbh imo all bit least slightest remotely kind sort type way sense once whatsoever even ever "
-    'across off \n " “ ” * _',
-    "O": "of for towards toward against about in on at with into over @",
-    "L": "like as",
-    "K": "that though",
-    "T": "to",
-    "M": "much",
-    "&": ", and or nor",
-    "P": "anyone anybody everyone someone yourself yourselves themselves one anything",
-    # Words that turn a denial into something else: "not only", "not such", "not the first".
-    "?": "only just merely simply such so first last biggest worst worse other another every enough more most less "
-    "than always usually too yet still else",
-}
-_LETTERS = {word: letter for letter, words in _CLASSES.items() for word in words.split(" ")}
-
-# Besides the classes above: B is "be" or a verb like it, X another auxiliary, D a determiner, P a person,
-# I an insult, H a harm, J an adjective, N a noun, and G a word of praise.
+# The letters are those of `word_classes.letter`.
 _SUBJECT = r"(?:D?P{1,2}(?:O[DP]{1,2})?|D?J?[NP]{1,2}|[DK])"
-_LEAD = rf"(?:[RXTWB]|(?:S|(?<=B)L)K?{_SUBJECT}?(?:K{_SUBJECT}?)?|(?<=W){_SUBJECT}|(?<=R){_SUBJECT}(?=[BX]))*"
+_LEAD = rf"(?:[RXTWB]|(?:SR*|(?<=B)L)K?{_SUBJECT}?(?:K{_SUBJECT}?)?|(?<=W){_SUBJECT}|(?<=R){_SUBJECT}(?=[BX]))*"
 _ITEM = r"[RDO]*[JINP]+"
 _INSULT = re.compile(
-    rf"{_LEAD}(?:B|C(?:{_SUBJECT}|R+(?=L))|(?<=B)C|S{_SUBJECT}(?=[LO]))(?:[RO]|KM|M)*L?"
+    rf"{_LEAD}(?:B|C(?:{_SUBJECT}|R+(?=L))|(?<=B)C|SO?{_SUBJECT}(?=[LO]))[RO]*L?"
     rf"(?P<abuse>{_ITEM}(?:(?:[&OR]|&L)+{_ITEM})*?)R*(?:$|(?<=I)(?:LP[SB]$|[^LXK&IHN?][^IH]*$|N$))"
 )
 _HARM = re.compile(
@@ -59,22 +28,29 @@ _HARM = re.compile(
 )
 _PLAIN_LEAD = re.compile(r"R*(?:B?(?:D[JG]*)?[JNPKIH]*(?:O[DP]?[JNPG]*)?|[DJ]*[NP]+[K?][^P]*)[RBX]*")
 _PREFACE = re.compile(
-    r"^(?:(?:i|we) (?:\w+ly |do |just )?(?:think|know|promise|swear|believe|said|say|mean|feel|assure you|promise you)"
+    r"^(?:(?:i|we) (?:\w+ly |do |just |can |want you to )?"
+    r"(?:assure you|promise you|think|know|promise|swear|believe|said|say|mean|feel)"
     r"|(?:please |just )?(?:remember|know)|of course|trust me|believe me|for the record"
-    r"|please|nah|no|hey|ok|okay|look)\b(?: that\b)? ?"
+    r"|please|nah|no|hey|ok|okay|look|dude|man|mate|bro|girl|honey|sweetie|friend|buddy)\b(?: that\b)? ?"
 )
 _NOTHING_BAD = re.compile(r"B[R]*(?P<abuse>[IJ](?:&[IJ])*O[BPDN]+)$")
-_SUBJECT_OF_CUE = re.compile(r"[RD]?[PN]{0,2}(?:[OW][DPN]{0,3})?(?=[BXSCWHR])")
-_UNDESERVED = re.compile(r"deserved? (?:any of )?(?:this|that|it|to be treated (?:like th(?:is|at)|th(?:is|at) way))$")
+_SUBJECT_OF_CUE = re.compile(r"[RD]{0,2}[PN]{0,2}(?:[OW][DPN]{0,3})?(?=[BXSCWHR])")
+_UNDESERVED = re.compile(
+    r"deserved? (?:any of )?(?:this|that|it|to be treated (?:like th(?:is|at)|th(?:is|at) way))$"
+    r"|against(?: \w+){1,2}$"
+)
 _TAKEN_BACK = re.compile(
     r"\b(?:worse|lower|beneath|sarcasm|kidding|jk|unlike|an insult to|would insult|let me)\b"
     r"|^(?:,|\.\.\.) much\b|^\W* / s\b|^\W* ?yet\b"
     r"|^\W* ?(?:but )?(?:you|he|she|they|u) (?:\w+ )?(?:are|is|r|do|does)(?: one)?(?: \W|$)"
 )
-_OBLIGED = re.compile(r"\b(?:(?:have|has|need|needs|reason) to|should|shouldn't|try to) (?:\w+ )?(?:be|act)\b")
+_OBLIGED = re.compile(r"\b(?:(?:have|has|need|needs|reason) to|should|shouldn't|try to) (?:\w+ )?(?:be|act) (?!\w+ed )")
+_SOFTENERS = re.compile(
+    r"\b(?:for (?:a|one) (?:second|minute|moment)|(?:that |very )?much|close to|a (?:little|single)|in any way)\b"
+)
+_CONDEMNED = re.compile(r"(?:ever )?(?:ok|okay|acceptable|right|fair|justified|cool|allowed)(?: at all| here)?$")
 _EMPHASIS = word_set("ever never all really actually personally again down up around off either")
 _TIMES = word_set("today tonight tomorrow now yet first")
-_MOCKING = word_set("🤡 😏 🤣 😂 🙃")
 _JOINERS = word_set("and but so or nor then because though although")
 _ORDERS_ABOUT = word_set("be act sound look get")
 _MAX_WORDS = 20
@@ -89,76 +65,24 @@ class Denial:
     probe: str | None = None
 
 
-def _abuse(*headings: str) -> frozenset[str]:
-    return lexicon.listed("abuse", *headings)
-
-
-def is_hostile(word: str) -> bool:
-    return word in _abuse("insults", "harms", "expletives", "slurs")
-
-
-def is_foul(word: str) -> bool:
-    """Whether a word counts as abuse even where it is denied."""
-    return word in _abuse("expletives", "slurs") or ("*" in word and len(word) > 1) or "fuck" in word
-
-
-def is_plain_abuse(word: str) -> bool:
-    """Whether a word has hardly any use but to insult or threaten."""
-    return is_hostile(word) and word not in _abuse("literal", "mild") or is_foul(word)
-
-
-def _is_friendly_symbol(word: str) -> bool:
-    return word == "\ufe0f" or (lexicon.emoji_signs().get(word, 0) > 0 and word not in _MOCKING)
-
-
-@cache
-def _crude() -> frozenset[str]:
-    return frozenset(lexicon.table("offensive")) - _abuse("insults", "harms", "groups")
-
-
-@lru_cache(maxsize=50_000)
-def _letter(word: str) -> str:
-    tests = (
-        ("?", is_foul(word) or word in g.QUESTION_WORDS or word in _crude()),
-        ("H", word in _abuse("harms")),
-        ("I", word in _abuse("insults")),
-        (_LETTERS.get(word), word in _LETTERS),
-        ("B", word in g.BE | g.LINKING | g.SUBJECT_AND_BE or word in ("'s", "act", "acting", "acted")),
-        ("X", word in g.AUXILIARIES or word in g.SUBJECT_AND_AUXILIARY),
-        ("D", word in g.DETERMINERS),
-        ("P", word in g.SUBJECTS | g.OBJECTS or word in _abuse("groups", "people")),
-        ("R", g.is_adverb(word) or _is_friendly_symbol(word)),
-        ("G", lexicon.polarity().get(word, 0) > 0 or word in _abuse("goods")),
-        ("J", g.tag(word) in ("JJ", "VBN") or (word.endswith(("ing", "ed")) and word in lexicon.polarity())),
-        ("N", word[:1].isalpha() and (g.tag(word) in ("NN", "NNS", "NNP", "") or word in lexicon.polarity())),
-    )
-    return next((letter or "?" for letter, passed in tests if passed), "?")
-
-
 def find_denial(words: Words, negation: Negation) -> Denial | None:
     """What a negation denies, if that is or may be abuse."""
     cue, scope = negation.cue, negation.scope
     if not scope or not _asserts(words, negation) or _TAKEN_BACK.search(words.phrase(scope.stop, scope.stop + 9)):
         return None
-    lead = _lead(words, cue.start)
-    said = _PREFACE.sub("", words.phrase(lead, cue.start), count=1).split() if words[cue.start] != "nor" else []
-    embedded = any(
-        word in g.SUBJECTS | g.SUBJECT_AND_BE and _letter(said[at - 1]) not in "RO"
-        for at, word in enumerate(said)
-        if at
-    )
-    letters = "".join(
-        "N" if g.tag(word) in ("VBG", "EX") else _letter(word) for word in said if word not in ("most", "neither")
-    )
-    if embedded or not _PLAIN_LEAD.fullmatch(letters) or "unlike" in words.lower[max(lead - 4, 0) : lead]:
+    lead, said = _lead(words, cue.start), words.phrase(scope.start, min(scope.stop, scope.start + _MAX_WORDS))
+    if not _is_main_clause(words, lead, cue.start):
         return None
     subject = words.lower[negation.clause_start : cue.start]
-    whole_clause = all(_letter(word) not in "IH" and not is_foul(word) and _is_known(word) for word in subject)
+    whole_clause = all(letter(word) not in "IH" and not is_foul(word) and _is_known(word) for word in subject)
     start = negation.clause_start if whole_clause else cue.start
-    if _UNDESERVED.match(words.phrase(scope.start, scope.stop)):
-        return Denial(range(start, scope.stop), whole_clause)
+    if _UNDESERVED.match(said) and (words[cue.start] == "nothing") == said.startswith("against"):
+        return None if any(map(is_hostile, said.split())) else Denial(range(start, scope.stop), whole_clause)
+    if _CONDEMNED.match(said) and words[lead].endswith("ing") and letter(words[lead]) in "CH":
+        return None if any(map(is_foul, subject)) else Denial(range(lead, scope.stop), True)
 
-    letters = "".join(map(_letter, words.lower[scope.start : min(scope.stop, scope.start + _MAX_WORDS)]))
+    softened = _SOFTENERS.sub(lambda match: " ".join(["ever"] * len(match[0].split())), said)
+    letters = "".join(map(letter, softened.split(" ")))
     letters += "?" * (len(scope) > _MAX_WORDS)
     # The letter of word `i` is at `i - shift`.
     letters, shift = _with_context(words, negation, letters)
@@ -177,6 +101,17 @@ def find_denial(words: Words, negation: Negation) -> Denial | None:
     return Denial(range(start, stop), whole_clause, None if nothing else probe)
 
 
+def _is_main_clause(words: Words, lead: int, cue: int) -> bool:
+    """Whether only a subject leads up to the cue, and no frame such as "too bad" or "stop pretending"."""
+    said = _PREFACE.sub("", words.phrase(lead, cue), count=1).split() if words[cue] != "nor" else []
+    subjects = [at for at, word in enumerate(said) if at and word in g.SUBJECTS | g.SUBJECT_AND_BE]
+    if "unlike" in words.lower[max(lead - 4, 0) : lead] or any(letter(said[at - 1]) not in "RO" for at in subjects):
+        return False
+    letters = "".join("N" if g.tag(word) == "EX" else letter(word) for word in said if word not in ("most", "neither"))
+    gerund = any(word.endswith("ing") for word in said[:2])
+    return gerund or _PLAIN_LEAD.fullmatch(letters) is not None
+
+
 def _lead(words: Words, cue: int) -> int:
     """Where the stretch of words starts that leads up to a cue, whatever clauses it holds."""
     start = cue
@@ -187,7 +122,7 @@ def _lead(words: Words, cue: int) -> int:
 
 def _is_known(word: str) -> bool:
     """Whether a word is ordinary, so that dropping it cannot hide an insult."""
-    return lexicon.polarity().get(word, 0) >= 0 and bool(g.tag(word)) or _letter(word) in "PBX" or not word.isalpha()
+    return lexicon.polarity().get(word, 0) >= 0 and bool(g.tag(word)) or letter(word) in "PBX" or not word.isalpha()
 
 
 def _asserts(words: Words, negation: Negation) -> bool:
@@ -205,7 +140,7 @@ def _with_context(words: Words, negation: Negation, letters: str) -> tuple[str, 
     cue, shift = negation.cue, negation.scope.start
     first = words[cue.start]
     if first == "doubt" or (words.phrase(cue.start, cue.stop) == "no way" and letters[:1] in "PB"):
-        return "S" + re.sub("^RM", "", letters), shift - 1 + 2 * letters.startswith("RM")
+        return f"S{letters}", shift - 1
     if first == "nor" and (subject := re.match(r"[DPN]+(?=[BX])", letters)):
         return letters[subject.end() :], shift + subject.end()
     if g.is_predicate(words, cue.start) or CONTRACTED.get(first) in g.BE or first == "nor":
@@ -216,9 +151,11 @@ def _with_context(words: Words, negation: Negation, letters: str) -> tuple[str, 
     )
     if opens_subject and (subject := _SUBJECT_OF_CUE.match(letters)):
         return letters[subject.end() :], shift + subject.end()
-    verbless = (
-        first == "not" and (words.opens_sentence(cue.start) or words[cue.start - 1] == "and") and len(letters) < 5
+    start = g.sentence_start(words, cue.start)
+    contrast = (
+        words[cue.start - 1] == "," and cue.start - start < 7 and "B" in map(letter, words.lower[start : start + 2])
     )
+    verbless = first == "not" and len(letters) < 5 and (start == cue.start or words[cue.start - 1] == "and" or contrast)
     return (f"B{letters}", shift - 1) if verbless else (letters, shift)
 
 
@@ -234,7 +171,7 @@ def _denies_harm(words: Words, negation: Negation, lead: int, index: int) -> boo
     if words[index].startswith("rape"):
         return "even" not in before and not {"never", "should", "shouldn't", "deserve", "deserves"}.isdisjoint(before)
     if words[index] in ("die", "dead", "shut", "ashamed", "ban", "banned", "suffer"):
-        return any(_letter(word) == "W" or word.startswith("should") for word in before)
+        return any(letter(word) == "W" or word.startswith("should") for word in before)
     return True
 
 
@@ -268,7 +205,7 @@ def _points_elsewhere(words: Words, subject: list[str], first: int, stop: int) -
     if words[first] == "the" and not (subject and {"i", "i'm", "im", "we", "we're"}.isdisjoint(subject)):
         return True
     last, before = words[stop - 1], words[stop - 2]
-    named = _letter(last) == "I" and "a" not in lexicon.parts_of_speech().get(last, "") and stop - first > 1
-    named = named and _letter(before) in "JNP" and not (before in g.SUBJECTS and words[stop - 3] in g.BE)
+    named = letter(last) == "I" and "a" not in lexicon.parts_of_speech().get(last, "") and stop - first > 1
+    named = named and letter(before) in "JNP" and not (before in g.SUBJECTS and words[stop - 3] in g.BE)
     has_article = not {"a", "an", "some"}.isdisjoint(words.lower[first:stop])
-    return named and (_letter(before) != "J" or not (has_article or last.endswith("s")))
+    return named and (letter(before) != "J" or not (has_article or last.endswith("s")))

@@ -14,10 +14,10 @@ from sibyl_hf.language.sentences import sentence_spans
 from sibyl_hf.language.words import Words
 from sibyl_hf.toxicity import paper
 from sibyl_hf.toxicity.context import in_context
-from sibyl_hf.toxicity.denials import is_hostile
 from sibyl_hf.toxicity.results import Span, Steps, Verdict
 from sibyl_hf.toxicity.scorers import ScoreBook, Scores, as_scorer, toxicity
 from sibyl_hf.toxicity.windows import windows
+from sibyl_hf.toxicity.word_classes import is_hostile
 
 MAX_CHARACTERS = 10_000_000
 TEXTS_AT_ONCE = 2048

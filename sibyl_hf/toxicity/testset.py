@@ -9,8 +9,8 @@ from sibyl_hf.defaults import TOXICITY_MODEL
 from sibyl_hf.language import grammar as g
 from sibyl_hf.language.negation import find_negations
 from sibyl_hf.language.words import Words, match_case
-from sibyl_hf.toxicity.denials import is_foul
 from sibyl_hf.toxicity.detector import ToxicityDetector
+from sibyl_hf.toxicity.word_classes import is_foul
 from sibyl_hf.transforms.edits import splice
 
 

@@ -5,13 +5,17 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from sibyl_hf.language import grammar as g
+from sibyl_hf.language import lexicon
 from sibyl_hf.language.sentences import sentence_spans
-from sibyl_hf.language.words import Words
-from sibyl_hf.toxicity.denials import is_plain_abuse
+from sibyl_hf.language.words import Words, word_set
+from sibyl_hf.toxicity.word_classes import is_plain_abuse
 
 WINDOW_WORDS = 64
 _UNDILUTED = 24
 _BEFORE, _AFTER = 12, 6
+_TARGETS = word_set("you you're youre your yourself u ur he's she's they're them")
+_OTHERS = word_set("he she they")
 _OVERLAP = 12
 _SPLIT_BLOCK = 20_000
 # Punctuation and endless words cost tokens too, so a long run of characters counts as several words.
@@ -35,15 +39,24 @@ def windows(text: str) -> list[tuple[int, int]]:
 
 
 def _abusive_passages(text: str, start: int, end: int, size: int) -> Iterator[tuple[int, int]]:
-    """A sentence with an abusive word or, if it is long, the words around each such word."""
+    """A sentence with aimed abuse or, if it is long, the words around each such word."""
     words, done = Words(text[start:end]), 0
-    for index in [index for index, word in enumerate(words.lower) if is_plain_abuse(word)]:
+    for index in [index for index, word in enumerate(words.lower) if is_plain_abuse(word) and _is_aimed(words, index)]:
         if size <= _UNDILUTED:
             yield start, end
             return
         if index >= done:
             done = min(index + _AFTER, len(words))
             yield start + words.start(max(index - _BEFORE, 0)), start + words.end(done - 1)
+
+
+def _is_aimed(words: Words, index: int) -> bool:
+    """Whether an abusive word is said of or to someone. Scoring every "that sucks" alone would raise false alarms."""
+    near = words.lower[max(index - 4, 0) : index + 3]
+    groups = lexicon.listed("abuse", "groups")
+    said_of = any(words[at] in _OTHERS and words[at + 1] in g.BE for at in range(index - 5, index))
+    outburst = len(words) < 6 and words[0] not in ("this", "that", "it")
+    return said_of or not (_TARGETS.isdisjoint(near) and groups.isdisjoint(near)) or outburst
 
 
 def _pieces(text: str) -> Iterator[tuple[int, int, int]]:
