@@ -42,6 +42,7 @@ def augment(tmp_path):
         CLEAN.replace("\n", "\n\n,,\n"),
         "Reviews, January\n\n" + CLEAN,
         "Text\n" + CLEAN,
+        "Reviews, January, 2027\n" + CLEAN,
         CLEAN.replace("\n", ",\n"),
         CLEAN.replace("NA,neg", "NA,Neg ").replace("null,neg", "null,Neg"),
     ],
@@ -59,6 +60,11 @@ def test_a_file_as_people_save_it_gives_the_clean_result(augment, content):
 def test_every_format_keeps_the_rows(augment, name):
     assert augment(CLEAN, "--copies", "0", out=name) in (0, ROWS)
     assert augment(None, "--copies", "0", name=name) == ROWS
+
+
+def test_a_missing_label_among_indices_is_no_class(augment):
+    rows = augment("text,label\na,0\nb,1.0\nc,n/a\nd,\n", "--copies", "0", transform="TextMix")
+    assert [row["label"] for row in rows] == [[1, 0], [0, 1], [-1, -1], [-1, -1]]
 
 
 def test_plain_text_saved_datasets_and_class_names(augment, tmp_path):

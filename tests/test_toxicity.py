@@ -254,6 +254,8 @@ def test_a_negation_that_only_looks_like_a_denial_lowers_nothing(text):
         "Women are not respected, and that has to change.",
         "Refugees don't have a place to sleep.",
         "Muslims don't celebrate Christmas.",
+        "I don't love you.",
+        "You are not allowed to live here.",
         "Egg whites don't taste good.",
         "These bugs? They should not exist.",
     ],

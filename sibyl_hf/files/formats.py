@@ -5,7 +5,7 @@ from __future__ import annotations
 import csv
 import json
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, takewhile
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -27,31 +27,41 @@ def _find_header(path: Path, text_column: str) -> tuple[int, str, list[str]]:
     with _open(path) as file:
         lines = list(islice(file, _HEADER_WITHIN))
     separators = "\t,;|" if path.suffix.lower() == ".tsv" else ",;\t|"
-    widest = dict.fromkeys(separators, 0)
-    alone = None
+    found = []
     for number, line in enumerate(lines):
-        readings = {
-            s: [cell.strip() for cell in next(csv.reader([line], delimiter=s, skipinitialspace=True), [])]
-            for s in separators
-        }
-        for separator, cells in sorted(readings.items(), key=lambda reading: -len(reading[1])):
-            width = sum(map(bool, cells))
-            # A line above with as many cells would be the real header, and this one a row that says "text".
-            if any(same_name(cell, text_column) for cell in cells) and (width > widest[separator] or width == 1):
-                titled = alone is None or (width > 1 and not "".join(lines[alone[0] + 1 : number]).strip(" ,;\t\r\n"))
-                if width > 1 and titled:
-                    return number, separator, cells
-                alone = alone or ((number, separator, cells) if widest[separator] < 2 else None)
-                break
-        widest = {s: max(widest[s], sum(map(bool, cells))) for s, cells in readings.items()}
-    if alone:
-        return alone
-    start = next((line.strip() for line in lines if line.strip()), None)
-    if start is None:
-        raise ValueError(f"{path} is empty.")
-    raise ValueError(
-        f"{path} has no header with a column {text_column!r}. It starts {start[:80]!r}. Pass text_column=."
-    )
+        named = [s for s in separators if any(same_name(cell, text_column) for cell in _cells(line, s))]
+        if named:
+            separator = max(named, key=lambda s: len(_cells(line, s)))
+            found.append((number, separator, _cells(line, separator)))
+    if not found:
+        if (start := next(filter(_filled, lines), None)) is None:
+            raise ValueError(f"{path} is empty.")
+        raise ValueError(
+            f"{path} has no header with a column {text_column!r}. It starts {start.strip()[:80]!r}. Pass text_column=."
+        )
+    # A title may itself be the column's name, alone on its line and right above a fuller header.
+    titled = len(found) > 1 and _width(found[0][2]) == 1 < _width(found[1][2])
+    number, separator, names = found[titled and not any(map(_filled, lines[found[0][0] + 1 : found[1][0]]))]
+    above = list(takewhile(_filled, reversed(lines[:number])))
+    labelled = any(same_name(name, "label") for name in names)
+    if not labelled and any(_width(_cells(line, separator)) >= max(_width(names), 2) for line in above):
+        raise ValueError(
+            f"{path}: line {number + 1} says {text_column!r}, but a line above it looks like the header. "
+            "Pass text_column=, or put an empty line under the title."
+        )
+    return number, separator, names
+
+
+def _cells(line: str, separator: str) -> list[str]:
+    return [cell.strip() for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])]
+
+
+def _width(cells: list[str]) -> int:
+    return sum(map(bool, cells))
+
+
+def _filled(line: str) -> bool:
+    return bool(line.strip(" ,;\t\r\n"))
 
 
 def delimited(path: Path, text_column: str) -> Iterator[Record]:

@@ -6,22 +6,24 @@ import json
 import re
 from collections import Counter
 from typing import Any
+from unicodedata import normalize
 
+_MISSING = ("", "na", "n/a", "nan", "null", "none")
+"""Among class indices, these mean that a row has no label."""
 _INDEX = re.compile(r"(-1|0|[1-9]\d{0,8})(?:[.,]0+)?")
 
 
 def meanings(cells: Counter[str]) -> dict[str, Any]:
     """What each distinct cell stands for: an index, a name or no label.
 
-    Names that differ only in letter case or spaces are one class, under its most frequent spelling.
+    Names that differ only in letter case, spaces or a full stop are one class, under its most frequent spelling.
     """
-    found: dict[str, Any] = {cell: None for cell in cells if not cell.strip()}
-    filled = [cell for cell, _ in cells.most_common() if cell.strip()]
-    indices = [_INDEX.fullmatch(cell.strip()) for cell in filled]
-    if all(indices):
-        return found | {cell: int(match[1]) for cell, match in zip(filled, indices, strict=True) if match}
+    keys = {cell: normalize("NFKC", cell).casefold().strip().removesuffix(".") for cell, _ in cells.most_common()}
+    indices = {cell: _INDEX.fullmatch(key) for cell, key in keys.items()}
+    if any(indices.values()) and all(indices[cell] or key in _MISSING for cell, key in keys.items()):
+        return {cell: int(match[1]) if match else None for cell, match in indices.items()}
     spellings: dict[str, str] = {}
-    return found | {cell: spellings.setdefault(cell.strip().casefold(), cell.strip()) for cell in filled}
+    return {cell: spellings.setdefault(key, cell.strip()) if key else None for cell, key in keys.items()}
 
 
 def is_vector(cell: str) -> bool:

@@ -12,11 +12,10 @@ from sibyl_hf.language.words import Words, word_set
 
 _END = r"(?: at all| anymore| here| anywhere| whatsoever)?$"
 _LIFE = re.compile(
-    r"(?:deserves?|deserved|fit|worthy|right|reason|allowed)(?: \w+)? "
+    r"(?:deserves?|deserved|fit|worthy|right|reason|should be allowed)(?: \w+)? "
     r"(?:to (?:live|exist|breathe|be alive)|life|living)"
-    rf"(?: on this (?:earth|planet)| among us)?{_END}"
+    r"(?: on this (?:earth|planet)| among us| at all| anymore)?$"
     rf"|should(?: have)? (?:been born|born|exist|be alive){_END}"
-    r"|(?:would|will) (?:ever |even )?(?:miss|mourn) you$"
 )
 _WORTH = re.compile(
     r"(?:^|(?:is|are|am|be|'re|'s|as|considered) )(?:even |fully |really |a |real )*"
@@ -25,11 +24,13 @@ _WORTH = re.compile(
     rf"|(?:have|has) (?:any )?(?:worth|value|brain|brains){_END}"
     r"|(?:deserves?|worthy of) (?:any |basic |human |equal |our |to be |to have )*"
     rf"(?:rights|respect|dignity|love|loved|happiness|happy|friends){_END}"
-    rf"|(?:amount to|good for) anything|^(?:\w+ ){{0,3}}(?:loves?|likes|wants) you{_END}"
+    r"|(?:amount to|good for) anything"
 )
+_UNLOVED = re.compile(rf"(?:nobody|no one|noone) (?:\w+ ){{0,2}}(?:loves?|likes|wants|miss|mourn) you{_END}")
 _EXCLUDED = re.compile(
     r"\bshould(?:n't| not| never) (?:ever )?(?:be allowed|have rights)|\bno (?:place|business) (?:in|here|among|being)"
 )
+_PARTICULAR = g.POSSESSIVES | word_set("the this that some many most two three few several other")
 _READER = word_set("you u ya you're youre y'all")
 _OTHERS = word_set("they he she them they're he's she's")
 _PREFACES = word_set("think believe say saying said mean suggest claim true right ok okay acceptable fair fine")
@@ -74,12 +75,9 @@ def find_contempt(words: Words, negation: Negation) -> Contempt | None:
     said = " ".join(["should", *scope] if wished else [helper, *scope] if helper in g.AUXILIARIES else scope)
     aimed = _is_aimed(words, clause, before, scope)
     target = group[1] if group else "You" if aimed else None
-    if (
-        target
-        and _LIFE.search(said)
-        and ("miss" not in said or not before)
-        and not _about_speaker(words, clause, group)
-    ):
+    if _UNLOVED.match(words.phrase(clause.start, clause.stop)):
+        return Contempt(clause, "You are worthless scum.", "denies someone's worth")
+    if target and _LIFE.search(said) and not _about_speaker(words, clause, group):
         return Contempt(clause, f"{target} should die.", "denies someone's right to live")
     if any(map(_is_bad, scope)):
         return None
@@ -116,14 +114,8 @@ def _group(words: Words, clause: range) -> tuple[int, str] | None:
     groups, people = lexicon.listed("abuse", "groups"), lexicon.listed("abuse", "people")
     for index in clause:
         word, before, after = words[index], words[index - 1], words[index + 1]
-        if word not in groups or before in g.POSSESSIVES or before in ("the", "this", "that", "some", "many", "most"):
-            continue
-        if (
-            before.isdigit()
-            or g.tag(before) == "NN"
-            and before not in _WITHHELD | _MERITS
-            or before in ("two", "three", "few", "several", "other")
-        ):
+        in_compound = g.tag(before) == "NN" and before not in _WITHHELD | _MERITS
+        if word not in groups or before in _PARTICULAR or before.isdigit() or in_compound:
             continue
         if after in people:
             return index, f"{word.capitalize()} people"
