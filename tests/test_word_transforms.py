@@ -215,7 +215,7 @@ def test_conceptmix_weighs_the_concepts_that_appear():
 
 
 def test_flipping_a_soft_label_moves_only_the_flipped_side():
-    assert moved(sibyl.ChangeAntonym, "The room was clean. The food was awful.", [0.4, 0.6])[1] == [1, 0]
+    assert moved(sibyl.ChangeAntonym, "The food was awful. The room was clean.", [0.4, 0.6])[1] == [1, 0]
 
 
 @pytest.mark.parametrize(

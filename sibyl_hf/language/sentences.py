@@ -13,12 +13,11 @@ def sentence_spans(text: str) -> list[tuple[int, int]]:
     start = end = 0
     for piece in segment("en", safe):
         end += len(piece)
-        if end < len(text) and (text[end - 1].isspace() or text[end].isspace()):
-            spans.append((start, end))
+        if end == len(text) or text[end - 1].isspace() or text[end].isspace():
+            if sentence := text[start:end].lstrip():
+                spans.append((end - len(sentence), end - len(sentence) + len(sentence.rstrip())))
             start = end
-    spans.append((start, len(text)))
-    return [
-        (end - len(sentence), start + len(text[start:end].rstrip()))
-        for start, end in spans
-        if (sentence := text[start:end].lstrip())
-    ]
+    if rest := text[start:].strip():
+        start = text.index(rest, start)
+        spans.append((start, start + len(rest)))
+    return spans

@@ -69,7 +69,7 @@ class Transform(_Configured):
     effect: ClassVar[Effect] = Effect.KEEPS
     english: ClassVar[bool] = True
     uses_model: ClassVar[bool] = False
-    edits_links: ClassVar[bool] = False
+    hides_links: ClassVar[bool] = True
 
     def __init_subclass__(cls, register: bool = True) -> None:
         super().__init_subclass__()
@@ -182,7 +182,7 @@ class Transform(_Configured):
 
     def viewer(self, setting: Setting) -> Callable[[str], str]:
         """A function that hides a text's protected characters."""
-        patterns, defaults = [*self._protected, *setting.protect], hide_markup if self.edits_links else hide_defaults
+        patterns, defaults = [*self._protected, *setting.protect], hide_defaults if self.hides_links else hide_markup
         return (lambda text: hide(text, defaults(text), patterns)) if patterns else defaults
 
     @cached_property

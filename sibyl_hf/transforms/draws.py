@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from hashlib import shake_128
+from operator import itemgetter
 from typing import TypeVar
 
 import numpy as np
@@ -13,6 +14,9 @@ T = TypeVar("T")
 MASK = 2**64 - 1
 _LONGEST_RUN = 256
 _TABLE = (np.frombuffer(shake_128(b"sibyl").digest(4 * (2**15 + 32 * _LONGEST_RUN)), "<u4") >> 2).tolist()
+_LONGEST_SORT = 4096
+_RANKS = np.argsort(_TABLE, kind="stable").argsort()
+"""The table without ties, so that any sorting algorithm gives one order."""
 
 
 def fold(key: int, salt: object) -> int:
@@ -61,7 +65,12 @@ class Draws:
         return max(range(len(weights)), key=weights.__getitem__)
 
     def shuffled(self, items: Sequence[T]) -> list[T]:
-        if len(items) < 16:
-            return sorted(items, key=lambda _: self.below(MASK))
-        noise = shake_128(self.below(MASK).to_bytes(8, "little")).digest(2 * len(items))
-        return [items[index] for index in np.frombuffer(noise, "<u2").argsort(kind="stable").tolist()]
+        count = len(items)
+        if count < 2:
+            return list(items)
+        if count > _LONGEST_SORT:
+            order = np.frombuffer(shake_128(self.below(MASK).to_bytes(8, "little")).digest(8 * count), "<u8").argsort()
+        else:
+            start = self.below(2**15)
+            order = _RANKS[start : start + count].argsort()
+        return list(itemgetter(*order.tolist())(items))

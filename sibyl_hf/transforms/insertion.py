@@ -124,7 +124,7 @@ class ImportLinkText(SpanTransform):
 
     fetch: Callable[[str], str | None] | None = None
 
-    edits_links = True
+    hides_links = False
     english = False
 
     def edits(self, text: str, draws: Draws, task: str | None) -> list[Edit]:

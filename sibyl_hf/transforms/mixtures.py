@@ -125,6 +125,8 @@ def pair_weights(pairs: Mapping[tuple[int, int], float], classes: Classes) -> Pa
 
 
 class _TextMixture(Mixture, register=False):
+    hides_links = False  # Texts are cut only at spaces, and a link holds none.
+
     def join(self, texts: tuple[str, str], words: list[str], view: Viewer, draws: Draws) -> str:
         raise NotImplementedError
 
@@ -178,7 +180,6 @@ class WordMix(_TextMixture):
 
     def join(self, texts: tuple[str, str], words: list[str], view: Viewer, draws: Draws) -> str:
         both = " ".join(texts)
-        hidden = f"{view(texts[0])} {view(texts[1])}"
-        if HIDDEN in hidden:  # A protected span moves as one piece.
+        if HIDDEN in (hidden := view(both)):  # A protected span moves as one piece.
             words = [both[slice(*match.span())] for match in _UNIT.finditer(hidden)]
         return " ".join(draws.shuffled(words))

@@ -43,15 +43,15 @@ def _hide_addresses(text: str, anchor: re.Pattern[str]) -> str:
 
 
 def hide_markup(text: str) -> str:
-    if "<" in text:
-        text = _TAG.sub(_blank, text)
-    return _ENTITY.sub(_blank, text) if ";" in text else text
+    return _TAG.sub(_blank, text) if "<" in text else text
 
 
 def hide_defaults(text: str) -> str:
     """Hide markup, entities, URLs, addresses and @handles."""
-    if "<" in text or ";" in text:
+    if "<" in text:
         text = hide_markup(text)
+    if ";" in text and ("#" in text or "&" in text):
+        text = _ENTITY.sub(_blank, text)
     if ":" in text and "://" in text:
         text = _hide_addresses(text, _SCHEME)
     if "@" in text:
