@@ -303,7 +303,10 @@ def names_and_places() -> dict[str, list[str]]:
             for name in {*places.Provider.countries, "Russia", "England", "Scotland", "Britain", "South Korea", "Syria"}
             if name.replace(" ", "").isalpha() and len(name.split()) < 3 and zipf(name) > 3.3
             if not name.startswith(("United", "Nether", "Philip", "Baham", "Georgia", "Jordan", "Chad", "Jersey"))
-            if not name.endswith(("Islands", "Republic", "Federation", "Territories", "Guinea", "Reunion"))
+            if not name.endswith(
+                ("Islands", "Republic", "Federation", "Territories", "Guinea", "Reunion", "Island", "Samoa")
+            )
+            if name not in ("Hong Kong", "Guam", "Bermuda", "Gibraltar", "Greenland", "Puerto Rico", "Antarctica")
         ),
     }
 

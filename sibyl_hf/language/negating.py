@@ -11,10 +11,10 @@ from sibyl_hf.language.words import HIDDEN, Edit, Words, match_case, word_set
 _UNDER_NEGATION = {"some": "any", "something": "anything", "someone": "anyone", "somebody": "anybody"}
 _UNDER_NEGATION |= {"somewhere": "anywhere", "already": "yet"}
 _WITHOUT_NEGATION = {"any": "some", "anything": "something", "anyone": "someone", "anybody": "somebody"}
-_WITHOUT_NEGATION |= {"anywhere": "somewhere", "either": "too", "yet": "already"}
+_WITHOUT_NEGATION |= {"anywhere": "somewhere", "either": "too"}
 _NEEDS_NEGATION = word_set(
     "nor neither bother bothered mind budge until unless whatsoever nearly necessarily exactly afford stand "
-    "least slightest bit dime penny cent thing single once worry wish wished miss as more "
+    "yet might least slightest bit dime penny cent thing single once worry wish wished miss as more "
     "damn clue longer long matter care much enough quite except but"
 )
 _QUANTIFIED = word_set("problem problems complaints issues trouble regrets difficulties flaws")
@@ -90,6 +90,8 @@ def _asserting_verb(words: Words, index: int) -> int:
     while at > index - 6 and (g.is_adverb(words[at]) or words[at] in _PREDICATE_LEAD or g.tag(words[at]) == "JJ"):
         at -= 1
     word = words[at]
+    if word in g.HAVE and words[index].endswith("ed"):
+        return -1
     if not (word in g.BE | g.LINKING | g.HAVE | g.SUBJECT_AND_AUXILIARY | _STATING or word in ("'s", "would")):
         return -1
     helper = g.skip_adverbs(words, at - 1, -1)
@@ -220,7 +222,7 @@ def remove_negation(words: Words, negation: Negation) -> list[Edit] | None:
             continue
         if word in _DROPPED or words.phrase(index, index + 2) in ("at all", "any more"):
             edits.append((words.end(index - 1), words.end(index + (word not in _DROPPED)), ""))
-        elif word in _WITHOUT_NEGATION and (word not in ("either", "yet") or index == end - 1):
+        elif word in _WITHOUT_NEGATION and (word != "either" or index == end - 1):
             edits += words.replace(index, _WITHOUT_NEGATION[word])
         elif word == "or" and words[index + 1] != "not":
             edits += words.replace(index, "and")

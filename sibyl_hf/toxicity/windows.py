@@ -27,7 +27,7 @@ def windows(text: str) -> list[tuple[int, int]]:
     if len(text) < _SPLIT_BLOCK and len(_WORD.findall(text)) <= _UNDILUTED:
         return [(len(text) - len(text.lstrip()), len(text.rstrip()))] if text.strip() else []
     found: list[tuple[int, int]] = []
-    passages, room = [], 0
+    passages, room = list[tuple[int, int]](), 0
     for start, end, size in _pieces(text):
         if size <= room:
             found[-1], room = (found[-1][0], end), room - size

@@ -20,7 +20,7 @@ _RATING_BEFORE = re.compile(
     re.IGNORECASE,
 )
 _TITLES = word_set("mr mrs ms miss dr prof sir president senator")
-_PLACE_LEADS = word_set("san santa st saint los new fort lake port the")
+_PLACE_LEADS = word_set("san santa st saint los new fort lake port the north south east west prince")
 
 
 class ChangeNumber(Rated):
@@ -35,7 +35,7 @@ class ChangeNumber(Rated):
             rating = _RATING_AFTER.match(text, end) or _RATING_BEFORE.search(text[max(start - 40, 0) : start])
             whole, dot, fraction = match[0].partition(".")
             value = int(whole.replace(",", ""))
-            if value < 2 or match[0] in ("2", "4") or (task != "topic" and rating and value <= 100):
+            if value < 2 or whole[0] == "0" or match[0] in ("2", "4") or (task != "topic" and rating and value <= 100):
                 continue
             reach = 5 if 1800 < value < 2100 else max(value // 5, 1)
             # Small numbers only go down, so that a day, an hour or a percentage stays valid.
@@ -44,7 +44,7 @@ class ChangeNumber(Rated):
                 (
                     start,
                     end,
-                    (f"{new:,}" if "," in whole else str(new).zfill(len(whole) * (whole[0] == "0"))) + dot + fraction,
+                    (f"{new:,}" if "," in whole else str(new)) + dot + fraction,
                 )
             ]
 
@@ -109,7 +109,11 @@ def _place_openers() -> frozenset[str]:
 def _continues_name(words: Words, at: int, length: int) -> bool:
     """Whether a place is part of a longer name, as in "the New York Times"."""
     after = at + length < len(words) and words.written[at + length].istitle() and words[at + length] != "i"
-    return after or (at > 0 and words.written[at - 1].istitle() and not words.opens_sentence(at - 1))
+    return after or (
+        at > 0
+        and words.written[at - 1].istitle()
+        and (words[at - 1] in _PLACE_LEADS or not words.opens_sentence(at - 1))
+    )
 
 
 class ChangeName(_EntitySwap):

@@ -103,10 +103,10 @@ class Concept2Sentence(_Generative):
         }
         indices = [index for index, words in picked.items() if words]
         drafts = rows.subset(indices)
-        drafts.texts = [", ".join(picked[index]) for index in indices]
+        drafts.texts = [". ".join(picked[index]) for index in indices]
         if self.through:
             self.through.apply(drafts, replace(setting, task=task), fold(key, "through"))
-        concept_lists = [text.split(", ") for text in drafts.texts]
+        concept_lists = [text.split(". ") for text in drafts.texts]
         for position, sentence in enumerate(self.write(concept_lists)):
             words, index = concept_lists[position], indices[position]
             faithful = task == "topic" or _side(sentence) == _side(drafts.texts[position])

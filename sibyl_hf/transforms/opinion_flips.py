@@ -5,9 +5,11 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import takewhile
 
 from sibyl_hf.labels import Vector
 from sibyl_hf.language import grammar as g
+from sibyl_hf.language import lexicon
 from sibyl_hf.language.negating import negate_opinion, negate_verb, remove_negation
 from sibyl_hf.language.negation import Negation, find_negations, has_cue
 from sibyl_hf.language.opinions import Opinion, find_opinions
@@ -86,7 +88,9 @@ def _is_clear(reading: _Reading, side: int, moved: float, total: float, turned: 
     is often put without a polar word ("it died after a week"), so it is held to a stricter test.
     """
     words_a_flip = sum(map(reading.words.is_word, range(len(reading.words)))) / moved
-    if _goes_on(reading.words, max(opinion.words.stop for opinion in turned)):
+    flipped = {index for opinion in turned for index in opinion.words}
+    sure = any(opinion.weight >= 1 for opinion in turned)
+    if not sure or _goes_on(reading.words, max(flipped) + 1) or _leaves_a_partner(reading.words, flipped):
         return False
     if side > 0:
         return words_a_flip <= (20 if moved == total else 6 if moved > 0.6 * total else 0)
@@ -94,9 +98,23 @@ def _is_clear(reading: _Reading, side: int, moved: float, total: float, turned: 
     return moved == total and words_a_flip <= 12 and not unexplained and _HEDGES.isdisjoint(reading.words.lower)
 
 
+def _leaves_a_partner(words: Words, flipped: set[int]) -> bool:
+    """Whether "and" joins a flipped adjective to one that stays. The two nearly always pointed the same way."""
+    for index in flipped:
+        for step in (-1, 1):
+            other = g.skip_adverbs(words, index + 2 * step, step)
+            if (
+                words[index + step] == "and"
+                and other not in flipped
+                and "a" in lexicon.parts_of_speech().get(words[other], "")
+            ):
+                return True
+    return False
+
+
 def _goes_on(words: Words, index: int) -> bool:
-    """Whether a further clause follows the last flip. It usually gives a reason for the old opinion."""
-    rest = words.lower[index:]
+    """Whether a further clause follows the last flip in its sentence. It usually gives a reason for the old opinion."""
+    rest = list(takewhile(lambda word: word not in g.SENTENCE_ENDS, words.lower[index:]))
     joint = next((at for at, word in enumerate(rest) if word in _JOINTS), len(rest))
     return any(map(g.is_finite_verb, rest[joint:])) or sum(word.isalpha() for word in rest[joint:]) > 6
 
