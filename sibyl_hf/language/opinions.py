@@ -110,7 +110,10 @@ def _word_at(words: Words, index: int) -> Opinion | None:
     if not entries:
         return None if word in ("like", "well", "pretty", "work", "right") else Opinion(here, sign, _WEAK, [])
     if "a*" in entries:  # Its opposite is only a general one, which cannot take over a complement.
-        free = words[index + 1] not in g.PARTICLES
+        listed = (
+            not words.is_word(index + 1) or "and" in (words[index - 1], words[index + 1]) or words[index - 1] == ","
+        )
+        free = words[index + 1] not in g.PARTICLES and (listed or g.is_predicate(words, index))
         return Opinion(here, sign, _WEAK, entries["a*"] if free else [], "a")
     part = _part(words, index, entries)
     if part is None:

@@ -24,7 +24,9 @@ Flip = tuple[list[Edit], list[Opinion]]
 _MANY_OPINIONS = 4
 """From this weight of opinions on, their count is a fair measure of a text, and a soft label will do."""
 _JOINTS = g.CLAUSE_MARKS | g.SUBORDINATORS | word_set(", and so that")
-_HEDGES = word_set("but though although however despite if only until sometimes bit little")
+_CONCESSIONS = word_set("while yet despite although though")
+_ADJECTIVE_ENDINGS = ("ing", "ed", "ble", "ive", "ous", "ful", "less", "ic", "ly", "ish", "ant", "ent", "y")
+_HEDGES = word_set("but however if only until sometimes bit little")
 
 
 class _Reading:
@@ -92,10 +94,18 @@ def _is_clear(reading: _Reading, side: int, moved: float, total: float, turned: 
     sure = any(opinion.weight >= 1 for opinion in turned)
     if not sure or _goes_on(reading.words, max(flipped) + 1) or _leaves_a_partner(reading.words, flipped):
         return False
+    rest = [word for index, word in enumerate(reading.words.lower) if index not in flipped]
+    if any(map(_may_be_opinion, rest)) or not _CONCESSIONS.isdisjoint(rest):
+        return False
     if side > 0:
         return words_a_flip <= (20 if moved == total else 6 if moved > 0.6 * total else 0)
     unexplained = set(reading.negations) - {opinion.negation for opinion in turned}
     return moved == total and words_a_flip <= 12 and not unexplained and _HEDGES.isdisjoint(reading.words.lower)
+
+
+def _may_be_opinion(word: str) -> bool:
+    """Whether a word is unknown to the lexicon and shaped like an adjective, as "indigestible" is."""
+    return len(word) > 7 and not g.tag(word) and word.endswith(_ADJECTIVE_ENDINGS)
 
 
 def _leaves_a_partner(words: Words, flipped: set[int]) -> bool:
