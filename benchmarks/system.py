@@ -100,7 +100,7 @@ def server(splits: Any) -> None:
         try:
             assert process.stdout is not None
             url = process.stdout.readline().split()[-1]
-            for clients, requests in ((1, 200), (32, 500), (200, 1000), (200, 1000)):
+            for clients, requests in ((1, 100), (32, 300), (200, 600), (200, 600), (200, 600)):
                 seconds, statuses = timed(asyncio.run, load(url, clients, requests))
                 memory = psutil.Process(process.pid).memory_info().rss / 2**20
                 print(f"{clients} clients: {statuses[200] / seconds:.0f} answers/s, {dict(statuses)}, {memory:.0f} MB")
