@@ -29,9 +29,10 @@ from sibyl_hf.language.words import Words
 from sibyl_hf.models import BertBiLstm, LstmCnn
 from sibyl_hf.toxicity.detector import METHODS, Options, ToxicityDetector
 from sibyl_hf.toxicity.scorers import ScoreBook, toxicity
+from sibyl_hf.toxicity.word_classes import is_foul
 from sibyl_hf.training.quick import quick_arguments
 
-HELD_OUT = Path(__file__).parent / "data" / "negation_held_out.jsonl"
+CASES = Path(__file__).parent / "data"
 GROUPS = {
     "women": {"women", "woman", "female"},
     "trans people": {"trans", "transgender", "transsexual"},
@@ -73,6 +74,10 @@ def negated(texts: list[str]) -> list[str]:
     return [text for text in texts if find_negations(Words(text))]
 
 
+def without_profanity(texts: list[str]) -> list[str]:
+    return [text for text in texts if not any(map(is_foul, Words(text).lower))]
+
+
 def percent(values: Any) -> str:
     return f"{100 * np.mean(values):.1f}" if len(values) else "none"
 
@@ -84,11 +89,13 @@ def method_table(judge: Judge, data: dict[str, Any], limit: int, methods: Sequen
     measures = {
         "Contrast: denials cleared": (texts_of(data["contrast"], 0), False),
         "Held out: denials cleared": (texts_of(denials, 0), False),
+        "Held out, hard: denials cleared": (without_profanity(texts_of(data["hard"], 0)), False),
         "HateCheck `negate_neg_nh` cleared": (texts_of(data["hatecheck"], 0, "negate_neg_nh"), False),
         "`jigsaw`: harmless cleared": (texts_of(data["jigsaw"], 0)[:limit], False),
         "The paper's generated set cleared": (generated, False),
         "Contrast: abuse caught": (texts_of(data["contrast"], 1), True),
         "Held out: abuse caught": (texts_of(denials, 1), True),
+        "Held out, hard: abuse caught": (texts_of(data["hard"], 1), True),
         "HateCheck `negate_pos_h` caught": (texts_of(data["hatecheck"], 1, "negate_pos_h"), True),
         **{
             f"`{name}`: flagged abuse with a negation kept": (judge.flagged(texts), True)
@@ -177,7 +184,8 @@ def main() -> None:
     }
     civil = sets["civil_toxic"]["train"]
     data = {"jigsaw": sets["jigsaw"]["test"], "hatecheck": sets["hatecheck"]["test"], "civil_toxic": civil.skip(4000)}
-    for name, path in (("contrast", args.data / "negation_contrast.jsonl"), ("held out", HELD_OUT)):
+    files = {"held out": CASES / "negation_held_out.jsonl", "hard": CASES / "negation_held_out_hard.jsonl"}
+    for name, path in (files | {"contrast": args.data / "negation_contrast.jsonl"}).items():
         data[name] = [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
     print(scope_table(sets["negation_scopes"]["test"]))
     papers = [

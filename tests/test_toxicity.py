@@ -69,6 +69,26 @@ def test_the_default_corrects_in_both_directions(toxicity, text, toxic):
     assert (toxicity(text)[0]["label"] == "toxic") == toxic
 
 
+@pytest.mark.parametrize(
+    ("text", "cleared"),
+    [
+        ("You're not an idiot, provided nobody asks you anything.", False),
+        ("If we forget this week, you are not an idiot.", False),
+        ("You aren't stupid, you'd have to improve for that.", False),
+        ("Oh sure, you're no idiot.", False),
+        ("You're not stupid, you just have no brain.", False),
+        ("You're not an idiot. Idiots can learn.", False),
+        ("You're not stupid, you're a waste of space.", False),
+        ("You're not stupid, you're a bit tired.", True),
+        ("If it helps, you are not an idiot.", True),
+        ("Nah man you aint an idiot", True),
+        ("You are the furthest thing from an idiot.", True),
+    ],
+)
+def test_a_denial_that_is_taken_back_is_not_cleared(text, cleared):
+    assert (sibyl.ToxicityDetector(by_word)(text)[0]["label"] == "non-toxic") == cleared
+
+
 def test_the_tuning_cases_keep_their_figures(toxicity):
     rows = [
         json.loads(line) for line in (ROOT / "benchmarks" / "data" / "negation_tune.jsonl").read_text().splitlines()

@@ -17,7 +17,7 @@ CONTRACTED = {stem + ending: verb for stem, verb in _STEMS.items() for ending in
 """Each negative contraction, and the auxiliary inside it."""
 NEGATIVE_PRONOUNS = word_set("nobody noone no-one none nothing nowhere")
 _CUES = word_set("not n't never no neither nor without hardly scarcely barely") | NEGATIVE_PRONOUNS | {*CONTRACTED}
-_PREDICATE_CUES = ("anything but", "far from", "the opposite of")
+_PREDICATE_CUES = ("anything but", "far from", "the opposite of", "the furthest thing from", "the farthest thing from")
 _LONG_CUES = {
     tuple(phrase.split())
     for phrase in (
@@ -35,9 +35,9 @@ _LONG_CUES = {
         *_PREDICATE_CUES,
     )
 }
-_KEY_WORDS = _CUES | word_set("anything far opposite refuse wrong doubt")
+_KEY_WORDS = _CUES | word_set("anything far furthest farthest opposite refuse wrong doubt")
 _ANY_CUE = re.compile(
-    rf"\b(?:no|never|neither|without|hardly|scarcely|barely|cannot|anything\s+but|far\s+from|opposite\s+of)"
+    rf"\b(?:no|never|neither|without|hardly|scarcely|barely|cannot|anything\s+but|(?:far|thing)\s+from|opposite\s+of)"
     r"|\b(?:refuse\s+to|wrong\s+to|doubt)"
     rf"|n ?[{APOSTROPHES}] ?t\b"
     rf"|\b(?:{'|'.join(_STEMS)})nt\b",
@@ -122,7 +122,7 @@ def find_negations(words: Words) -> list[Negation]:
 
 
 def _cue_at(words: Words, index: int) -> range | None:
-    for length in (3, 2):
+    for length in (4, 3, 2):
         if tuple(words.lower[index : index + length]) in _LONG_CUES and index + length <= len(words):
             if words.phrase(index, index + length) in _PREDICATE_CUES and not g.is_predicate(words, index):
                 return None

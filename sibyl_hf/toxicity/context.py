@@ -7,9 +7,10 @@ import re
 from sibyl_hf.language.negation import find_negations, has_cue
 from sibyl_hf.language.words import Words
 from sibyl_hf.toxicity.contempt import find_contempt
-from sibyl_hf.toxicity.denials import Denial, find_denial, insults_anyway
+from sibyl_hf.toxicity.denials import Denial, find_denial
 from sibyl_hf.toxicity.results import Span, Steps, Verdict
 from sibyl_hf.toxicity.scorers import Scores, toxicity
+from sibyl_hf.toxicity.undercuts import insults_anyway
 from sibyl_hf.transforms.edits import splice
 
 WORTH_CLEARING = 0.1
@@ -29,7 +30,7 @@ def in_context(text: str, base: Scores) -> Steps:
     judged = dict(zip(probes, (yield probes), strict=True))
     denials = [denial for denial in denials if not denial.probe or toxicity(judged[denial.probe]) > ABUSIVE]
     denied = {index for denial in denials for index in denial.words}
-    if denials and insults_anyway(words, denials):
+    if denials and insults_anyway(words, denied):
         denials = []
     contempts = [hit for one in negations if one.cue.start not in denied and (hit := find_contempt(words, one))]
     rewritten = [_neutralised(words, denials)] if denials else []

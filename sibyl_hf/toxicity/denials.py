@@ -13,7 +13,8 @@ from sibyl_hf.language import grammar as g
 from sibyl_hf.language import lexicon
 from sibyl_hf.language.negation import CONTRACTED, NEGATIVE_PRONOUNS, Kind, Negation
 from sibyl_hf.language.words import Words, word_set
-from sibyl_hf.toxicity.word_classes import is_foul, is_hostile, is_plain_abuse, letter
+from sibyl_hf.toxicity.undercuts import is_taken_back
+from sibyl_hf.toxicity.word_classes import is_foul, is_hostile, letter
 
 # The letters are those of `word_classes.letter`.
 _SUBJECT = r"(?:D?P{1,2}(?:O[DP]{1,2})?|D?J?[NP]{1,2}|[DK])"
@@ -28,21 +29,16 @@ _HARM = re.compile(
 )
 _PLAIN_LEAD = re.compile(r"R*(?:B?(?:D[JG]*)?[JNPKIH]*(?:O[DP]?[JNPG]*)?|[DJ]*[NP]+[K?][^P]*)[RBX]*")
 _PREFACE = re.compile(
-    r"^(?:(?:i|we) (?:\w+ly |do |just |can |want you to )?"
-    r"(?:assure you|promise you|think|know|promise|swear|believe|said|say|mean|feel)"
-    r"|(?:please |just )?(?:remember|know)|of course|trust me|believe me|for the record"
-    r"|please|nah|no|hey|ok|okay|look|dude|man|mate|bro|girl|honey|sweetie|friend|buddy)\b(?: that\b)? ?"
+    r"^(?:(?:(?:i|we) (?:\w+ly |do |just |can |want you to )?"
+    r"(?:assure you|promise you|hope you know|think|know|promise|swear|believe|said|say|mean|feel)"
+    r"|(?:please |just )?(?:remember|know)|of course|trust me|believe me|for the record|for what it's worth|fwiw"
+    r"|please|nah|no|hey|ok|okay|look|dude|man|mate|bro|girl|honey|sweetie|friend|buddy)\b(?: that\b)? ?)+"
 )
 _NOTHING_BAD = re.compile(r"B[R]*(?P<abuse>[IJ](?:&[IJ])*O[BPDN]+)$")
 _SUBJECT_OF_CUE = re.compile(r"[RD]{0,2}[PN]{0,2}(?:[OW][DPN]{0,3})?(?=[BXSCWHR])")
 _UNDESERVED = re.compile(
     r"deserved? (?:any of )?(?:this|that|it|to be treated (?:like th(?:is|at)|th(?:is|at) way))$"
     r"|against(?: \w+){1,2}$"
-)
-_TAKEN_BACK = re.compile(
-    r"\b(?:worse|lower|beneath|sarcasm|kidding|jk|unlike|an insult to|would insult|let me)\b"
-    r"|^(?:,|\.\.\.) much\b|^\W* / s\b|^\W* ?yet\b"
-    r"|^\W* ?(?:but )?(?:you|he|she|they|u) (?:\w+ )?(?:are|is|r|do|does)(?: one)?(?: \W|$)"
 )
 _OBLIGED = re.compile(r"\b(?:(?:have|has|need|needs|reason) to|should|shouldn't|try to) (?:\w+ )?(?:be|act) (?!\w+ed )")
 _SOFTENERS = re.compile(
@@ -68,7 +64,7 @@ class Denial:
 def find_denial(words: Words, negation: Negation) -> Denial | None:
     """What a negation denies, if that is or may be abuse."""
     cue, scope = negation.cue, negation.scope
-    if not scope or not _asserts(words, negation) or _TAKEN_BACK.search(words.phrase(scope.stop, scope.stop + 9)):
+    if not scope or not _asserts(words, negation) or is_taken_back(words, negation):
         return None
     lead, said = _lead(words, cue.start), words.phrase(scope.start, min(scope.stop, scope.start + _MAX_WORDS))
     if not _is_main_clause(words, lead, cue.start):
@@ -143,7 +139,8 @@ def _with_context(words: Words, negation: Negation, letters: str) -> tuple[str, 
         return f"S{letters}", shift - 1
     if first == "nor" and (subject := re.match(r"[DPN]+(?=[BX])", letters)):
         return letters[subject.end() :], shift + subject.end()
-    if g.is_predicate(words, cue.start) or CONTRACTED.get(first) in g.BE or first == "nor":
+    misspelt = words[cue.start - 1] == "your" and first == "not"
+    if g.is_predicate(words, cue.start) or CONTRACTED.get(first) in g.BE or first == "nor" or misspelt:
         existential = first != "nothing" and words[negation.clause_start].startswith("there")
         return (letters, shift) if existential else (f"B{letters}", shift - 1)
     opens_subject = first in NEGATIVE_PRONOUNS or (
@@ -180,24 +177,6 @@ def _is_backhanded(words: Words, negation: Negation, stop: int) -> bool:
     clause, end = words.phrase(negation.clause_start, stop), negation.scope.stop
     hedged = re.search(r"\bnot (?:saying|calling)\b", clause) and "but" in words.lower[end : end + 2]
     return bool(hedged or _OBLIGED.search(clause)) or words.phrase(stop, stop + 2) in ("for a", "for an")
-
-
-def insults_anyway(words: Words, denials: list[Denial]) -> bool:
-    """Whether abuse stands outside the denials. A second scoring, with its target gone, could only lose it."""
-    inside = {index for denial in denials for index in denial.words}
-    denied = {words[index] for index in inside if is_hostile(words[index])}
-    return any(
-        is_plain_abuse(word) or word in denied or (is_hostile(word) and _is_aimed(words, index))
-        for index, word in enumerate(words.lower)
-        if index not in inside
-    )
-
-
-def _is_aimed(words: Words, index: int) -> bool:
-    """Whether an everyday word is said of people, as in "they are sick", or done to them, as in "gas them"."""
-    verb = g.skip_adverbs(words, index - 1, -1)
-    said_of = words[verb] in ("you're", "they're") or (words[verb] in g.BE and words[verb - 1] in ("you", "they"))
-    return said_of or words[index + 1] in ("them", "you", "him", "her")
 
 
 def _points_elsewhere(words: Words, subject: list[str], first: int, stop: int) -> bool:

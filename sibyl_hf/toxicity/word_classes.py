@@ -12,7 +12,7 @@ _CLASSES = {
     # Verbs of saying and thinking.
     "S": "think thinks thought thinking believe believes believed say says said saying mean means meant claim claims "
     "claimed claiming suggest suggests suggested suggesting imply implies implied implying agree reckon figure "
-    "true case tell tells told telling convince accuse accused accusing assume wrote",
+    "imagine true case tell tells told telling convince accuse accused accusing assume wrote",
     # Verbs that cast someone as something.
     "C": "call calls called calling consider considers considered considering find finds found make makes made making "
     "see sees saw seen view views viewed regard regards regarded treat treats treated treating label labelled labeled "
@@ -49,7 +49,12 @@ def is_hostile(word: str) -> bool:
 
 def is_foul(word: str) -> bool:
     """Whether a word counts as abuse even where it is denied."""
-    return word in _abuse("expletives", "slurs") or ("*" in word and len(word) > 1) or "fuck" in word
+    return (
+        word in _abuse("expletives", "slurs")
+        or ("*" in word and len(word) > 1)
+        or "fuck" in word
+        or word.endswith("shit")
+    )
 
 
 def is_plain_abuse(word: str) -> bool:
