@@ -100,7 +100,7 @@ def forms(word: str, part: str) -> dict[str, str]:
     if part == "v" and "VBD" in found:
         found.setdefault("VBN", found["VBD"])
     if part == "n" and not countable(word, found.get("NNS")):
-        return {"mass": word}
+        return {"NN" if word in listed("opinions", "n") else "mass": word}  # A verdict is "a mess", plural or not.
     return found
 
 
@@ -333,6 +333,11 @@ def grouped(values: dict[str, Any]) -> dict[str, str]:
 def tables() -> dict[str, Any]:
     verbs = {word: forms(word, "v") for word in VOCABULARY if lemmas(word, "v") and len(forms(word, "v")) == 5}
     finite = (("VBD", "VBD"), ("VBZ", "VBZ"), ("VB", "VBP"))
+    readings = {found[tag]: (word, form) for tag, form in finite for word, found in reversed(verbs.items())}
+    past = {found["VBD"]: (word, "VBD") for word, found in verbs.items() if found["VBD"] != word}
+    readings |= {
+        form: reading for form, reading in past.items() if form in verbs and tags().get(form) in ("VBD", "VBN")
+    }  # "Found"
     two_words = [name.split("_") for name in wn.all_lemma_names() if name.count("_") == 1]
     known = set(VOCABULARY[:20_000])
     return {
@@ -345,7 +350,7 @@ def tables() -> dict[str, Any]:
         "synonyms": inflected([*listed_synonyms(), *wordnet_synonyms()]),
         "antonyms": inflected([*((w, p[0], o) for w, p, o in opposite_pairs() if "?" not in p), *wordnet_antonyms()]),
         **{name: inflected(pairs) for name, pairs in noun_relations().items()},
-        "verbs": {found[tag]: (word, form) for tag, form in finite for word, found in reversed(verbs.items())},
+        "verbs": readings,
         "inflections": {word: (found["VBZ"], found["VBD"]) for word, found in verbs.items()},
         "insult_opposites": insult_opposites(),
         "neighbours": neighbours(),

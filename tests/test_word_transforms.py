@@ -122,6 +122,31 @@ def test_negation_moves_a_sentiment_label():
     assert moved(sibyl.RemoveNegation, "I did not like it.", 0) == ("I liked it.", [0, 1])
 
 
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("Loved this place.", "Did not love this place."),
+        ("I would highly recommend it.", "I would not recommend it."),
+        ("Highly recommended.", "Not recommended."),
+        ("Will be back!", "Will not be back!"),
+        ("The case is well made and fits perfectly.", "The case is not well made and does not fit perfectly."),
+        ("I found the menus intuitive.", "I did not find the menus intuitive."),
+        ("Best tacos in town!", "Not the best tacos in town!"),
+        ("super cute and comfy", "not cute or comfy"),
+        ("Great place to eat.", "Not a great place to eat."),
+        ("It is a pretty good film.", "It is not a good film."),
+        ("Fast shipping, good price", "Shipping is not fast, price is not good"),
+    ],
+)
+def test_praise_is_negated_in_each_frame(before, after):
+    assert moved(sibyl.AddNegation, before, 1) == (after, [1, 0])
+
+
+def test_a_promise_to_return_is_an_opinion():
+    assert moved(sibyl.RemoveNegation, "We won't be back.", 0) == ("We will be back.", [0, 1])
+    assert moved(sibyl.ChangeAntonym, "Great food, will be back.", 1) == ("Great food, will be back.", [0, 1])
+
+
 def test_contractions_both_ways():
     assert (
         sibyl.ExpandContractions()("Ann's sure it's been fine. Don't you? I won't.")

@@ -5,7 +5,6 @@ from __future__ import annotations
 from sibyl_hf.language import grammar as g
 from sibyl_hf.language import lexicon
 from sibyl_hf.language.negation import CONTRACTED, Kind, Negation
-from sibyl_hf.language.opinions import Opinion
 from sibyl_hf.language.words import HIDDEN, Edit, Words, match_case, word_set
 
 _UNDER_NEGATION = {"some": "any", "something": "anything", "someone": "anyone", "somebody": "anybody"}
@@ -13,21 +12,25 @@ _UNDER_NEGATION |= {"somewhere": "anywhere", "already": "yet"}
 _WITHOUT_NEGATION = {"any": "some", "anything": "something", "anyone": "someone", "anybody": "somebody"}
 _WITHOUT_NEGATION |= {"anywhere": "somewhere", "either": "too"}
 _NEEDS_NEGATION = word_set(
-    "nor neither bother bothered mind budge until unless whatsoever nearly necessarily exactly afford stand "
-    "yet might least slightest bit dime penny cent thing single once worry wish wished miss as more "
+    "nor neither bother bothered mind budge until unless whatsoever what-so-ever nearly necessarily exactly afford "
+    "stand yet might least slightest bit dime penny cent thing single once worry wish wished miss as more "
     "damn clue longer long matter care much enough quite except but"
 )
 _QUANTIFIED = word_set("problem problems complaints issues trouble regrets difficulties flaws")
 _CLAUSE_ENDS = g.CLAUSE_MARKS | g.SUBORDINATORS | {",", "and", "&"}
-_MAX_CLAUSE = 40
+MAX_CLAUSE = 40
 _DROPPED = word_set("ever anymore even")
-_RESISTS_NEGATION = word_set(
+RESISTS_NEGATION = word_set(
     "just simply also still only already almost nearly pretty fairly rather somewhat both sometimes often probably "
-    "definitely certainly absolutely truly utterly totally easily finally highly surprisingly mostly occasionally"
+    "definitely certainly absolutely truly utterly totally easily finally highly surprisingly mostly occasionally "
+    "extremely incredibly super insanely amazingly exceptionally remarkably unbelievably relatively reasonably kinda "
+    "thoroughly completely strongly"
 )
-_STAYS_BEFORE = word_set("also still probably definitely certainly just simply often sometimes absolutely")
-_PREDICATE_LEAD = word_set("a an the one of such some")
-_STATING = word_set("makes made make takes take took offers offer provides provide delivers gives gave produces")
+_STAYS_BEFORE = word_set(
+    "also still probably definitely certainly just simply often sometimes absolutely overall ultimately however "
+    "actually generally honestly"
+)
+_LINKS = word_set("so then now overall also")
 _DO_SUPPORT = {"VBZ": "does", "VBD": "did", "VBP": "do"}
 _ASSERTIVE = word_set("it this that he she there what")
 
@@ -53,82 +56,18 @@ def negate_verb(words: Words, index: int) -> list[Edit] | None:
     return edits and edits + _polarity_items(words, index + 1, edits)
 
 
-def negate_opinion(words: Words, opinion: Opinion) -> tuple[list[Edit], range] | None:
-    """Edits that negate the clause which asserts an opinion, and the words that then fall under it."""
-    index, end = opinion.words.start, _clause_end(words, opinion.words.stop)
-    if opinion.part is None or words[index] == "too":
+def negate_without_subject(words: Words, index: int) -> list[Edit] | None:
+    """Edits that negate a verb whose subject is left out: "Loved it", or "and works well"."""
+    word, before = words[index], g.skip_adverbs(words, index - 1, -1)
+    if words.is_word(before) and words[before] != "and":
         return None
-    is_verb = opinion.part == "v" or (opinion.part == "phrase" and g.may_be_finite(words[index]))
-    verb = index + 1 if words[index] == "i" else index if is_verb else _asserting_verb(words, index)
-    if verb < 0 or (is_verb and words.opens_sentence(index) and words[index] != "i"):
-        start = _fragment_start(words, index, end) if not is_verb and opinion.part != "r" else None
-        edits = None if start is None else _negate_fragment(words, start, opinion.words.stop, end)
-        return (edits, range(index, end)) if edits else None
-    while (
-        end < index + _MAX_CLAUSE
-        and words[end] in (",", "and")
-        and g.tag(words[g.skip_adverbs(words, end + 1, 1)]) == "JJ"
-    ):
-        end = _clause_end(words, end + 1)
-    if (
-        words[end] == "?"
-        or words[verb - 1] == "there"
-        or words[verb] == "there's"
-        or not (edits := negate_verb(words, verb))
-    ):
+    if word == "its" or word in g.FINITE_BE | g.MODALS:
+        edits = _insert_not(words, index)
+    elif (found := lexicon.table("verbs").get(word)) and (found[1] != "VBP" or words[before] not in ("and", ",")):
+        edits = _put_do(words, index, before, *found)
+    else:
         return None
-    for at in range(opinion.words.stop, end):
-        last = g.skip_adverbs(words, at + 1, 1)
-        if words[at] == "and" and g.tag(words[at - 1]) == "JJ" and g.tag(words[last + 1])[:2] != "NN":
-            edits += words.replace(at, "or")
-    return edits, range(min(verb, index), end)
-
-
-def _asserting_verb(words: Words, index: int) -> int:
-    """The verb that directly states the word at `index`, with the first of its auxiliaries, or -1."""
-    at = index - 1
-    while at > index - 6 and (g.is_adverb(words[at]) or words[at] in _PREDICATE_LEAD or g.tag(words[at]) == "JJ"):
-        at -= 1
-    word = words[at]
-    if word in g.HAVE and words[index].endswith("ed"):
-        return -1
-    if not (word in g.BE | g.LINKING | g.HAVE | g.SUBJECT_AND_AUXILIARY | _STATING or word in ("'s", "would")):
-        return -1
-    helper = g.skip_adverbs(words, at - 1, -1)
-    return helper if words[helper] in g.HAVE | g.MODALS | g.SUBJECT_AND_AUXILIARY else at
-
-
-def _fragment_start(words: Words, index: int, end: int) -> int | None:
-    """Where a verbless phrase starts that an opinion opens: "A charming comedy." or "Small, easy to use"."""
-    start, sentence = index, g.sentence_start(words, index)
-    while start > sentence and (words[start - 1] in ("a", "an") or words[start - 1] in g.DEGREE):
-        start -= 1
-    opens = start == sentence or words[start - 1] in (",", ";", "and", "&")
-    verbless = not any(map(g.is_finite_verb, words.lower[max(sentence, start - 6) : end]))
-    listed = start == sentence or not any(word in g.SUBJECTS | g.ARTICLES for word in words.lower[sentence:start])
-    return start if opens and verbless and listed and end - start < 9 and words[end] != "?" else None
-
-
-def _negate_fragment(words: Words, start: int, stop: int, end: int) -> list[Edit] | None:
-    """ "Not a charming comedy" and "not easy to use", but "battery life is not great"."""
-    if HIDDEN in words.phrase(start, end) or words[start] in _RESISTS_NEGATION | {"best", "worst", "better", "worse"}:
-        return None
-    if words[end] in ("and", "&") and g.tag(words[g.skip_adverbs(words, end + 1, 1)]) == "JJ" and stop == end:
-        return None
-    if (words[stop] == "quality" and stop + 1 < end) or (
-        words[start - 1] == "and" and g.tag(words[start - 2]) in ("JJ", "VBG")
-    ):
-        return None
-    if words[start] in ("a", "an") or stop == end or words[stop] in g.PARTICLES:
-        return words.replace(start, f"not {words.written[start] if words.written[start].isupper() else words[start]}")
-    if end - stop > 3 or not all(
-        g.tag(word) in ("NN", "NNS", "VBG") or "n" in lexicon.parts_of_speech().get(word, "")
-        for word in words.lower[stop:end]
-    ):
-        return None
-    verb = "are" if g.tag(words[end - 1]) == "NNS" else "is"
-    noun = words.text[words.start(stop) : words.end(end - 1)]
-    return words.replace(start, f"{noun} {verb} not {words.phrase(start, stop)}", end - start)
+    return edits and edits + _polarity_items(words, index + 1, edits)
 
 
 def _insert_not(words: Words, index: int) -> list[Edit] | None:
@@ -138,13 +77,15 @@ def _insert_not(words: Words, index: int) -> list[Edit] | None:
     if not words.is_word(index + 1) or after in g.SUBJECTS or words[index] in ("may", "might", "must"):
         return None
     negator = "NOT" if words.written[index].isupper() and words.written[index + 1].isupper() else "not"
+    if after in ("so", "quite") and words[index + 2] in RESISTS_NEGATION:
+        return words.replace(index + 1, "not", 2)
     if after in ("so", "quite") and words[index] != "can":
         return words.replace(index + 1, "not")
-    if after in _STAYS_BEFORE and words[index + 2] in _RESISTS_NEGATION:
-        return None
+    if after in _STAYS_BEFORE and (words[index + 2] in RESISTS_NEGATION or words[index + 2] in ("so", "quite")):
+        return words.replace(index + 2, "not")
     if after in _STAYS_BEFORE:
         index += 1
-    elif after in _RESISTS_NEGATION:
+    elif after in RESISTS_NEGATION:
         return None if after in ("both", "only", "almost", "nearly") else words.replace(index + 1, "not")
     return [(words.end(index), words.end(index), negator if words[index] == "can" else f" {negator}")]
 
@@ -165,21 +106,26 @@ def _support_with_do(words: Words, index: int, subject: int) -> list[Edit] | Non
         agrees = pronoun or (noun and (sure or (has_object and form == "VBD")) and words[index + 1] != "by")
     if not agrees or words[index + 1] in g.AUXILIARIES:
         return None
+    return _put_do(words, index, subject, lemma, form)
+
+
+def _put_do(words: Words, index: int, subject: int, lemma: str, form: str) -> list[Edit]:
     adverbs = words.lower[subject + 1 : index]
     if adverbs == ["always"]:
         return words.replace(index - 1, "never")
-    first = index if _STAYS_BEFORE.issuperset(adverbs) or adverbs in (["really"], ["personally"]) else subject + 1
+    stays = _STAYS_BEFORE.issuperset(adverbs) or adverbs in (["really"], ["personally"])
+    first = index if stays else next((at for at in range(subject + 1, index) if words[at] not in _LINKS), index)
     return words.replace(first, f"{_DO_SUPPORT[form]} not {lemma}", index + 1 - first)
 
 
-def _clause_end(words: Words, index: int) -> int:
-    ends = (at for at in range(index, index + _MAX_CLAUSE) if words[at] in _CLAUSE_ENDS)
-    return next(ends, index + _MAX_CLAUSE)
+def clause_end(words: Words, index: int) -> int:
+    ends = (at for at in range(index, index + MAX_CLAUSE) if words[at] in _CLAUSE_ENDS)
+    return next(ends, index + MAX_CLAUSE)
 
 
 def _polarity_items(words: Words, start: int, made: list[Edit]) -> list[Edit]:
     """Turn "some" into "any", and a closing "too" into "either"."""
-    edits, end = [], _clause_end(words, start)
+    edits, end = [], clause_end(words, start)
     end += 2 * (words.phrase(end, end + 2) == ", too")
     for index in range(start, end):
         if words.start(index) < max(stop for _, stop, _ in made):
@@ -188,6 +134,8 @@ def _polarity_items(words: Words, start: int, made: list[Edit]) -> list[Edit]:
             edits += words.replace(index, _UNDER_NEGATION[words[index]])
         elif words[index] == "too" and index == end - 1:
             edits += words.replace(index, "either")
+        elif words.phrase(index, end) == "as well":
+            edits += words.replace(index, "either", 2)
     return edits
 
 
@@ -205,12 +153,14 @@ def remove_negation(words: Words, negation: Negation) -> list[Edit] | None:
         "except",
     ):
         return None
+    if negation.kind is Kind.COMMAND and not _WITHOUT_NEGATION.keys().isdisjoint(words.lower[cue : scope.stop]):
+        return None
     if words[scope.stop] == "but" and not g.is_finite_verb(words[scope.stop + 2]):
         return None
     after = cue + 1
     while words[after] in _DROPPED or (words[after] in ("that", "too") and g.tag(words[after + 1]) == "JJ"):
         after += 1
-    after += 2 * (words.phrase(after, after + 2) == "at all")
+    after += 2 * (words.phrase(after, after + 2) in ("at all", "all that"))
     edits = _drop_cue(words, cue, after) if words.is_word(after) else None
     if not edits:
         return None
@@ -240,7 +190,7 @@ def _drop_cue(words: Words, cue: int, after: int) -> list[Edit] | None:
     elif fused:
         auxiliary, first = CONTRACTED[word], cue
     elif word == "never":
-        return _delete(words, cue, after) if not words.opens_sentence(cue) else None
+        return _delete(words, cue, after) if words.is_word(cue - 1) else None
     elif word == "no" and words[cue + 1] in _QUANTIFIED and (before in g.HAVE | g.BE or before == "with"):
         return words.replace(cue, "some" if words[cue + 1].endswith(("s", "trouble")) else "a")
     elif word == "no" and (before in g.HAVE or g.is_predicate(words, cue)) and g.tag(words[after]) == "NNS":

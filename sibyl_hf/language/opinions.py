@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
 from functools import cache
 
@@ -16,6 +17,12 @@ _UNREAL = word_set("could should might")
 _BRIDGES = word_set("to be been too that all at as much a an the think it is was 's one of any so")
 _EXPECTED = word_set("work works worked working buy fit last function")
 """Words that give an opinion only when they are denied."""
+_RETURNING = word_set("be go come return buy order purchase stay eat use visit")
+_VERDICT = re.compile(
+    r"(?:be (?:going |coming )?|go |come )back\b|(?:be returning|return)(?= again| here| \W|$)"
+    r"|(?:buy|order|purchase|stay|eat|use|visit) (?:\w+ ){0,3}again\b"
+)
+"""After "will" or "would", these say that the writer was satisfied."""
 _STARS = dict.fromkeys(("1", "2", "one", "two", "zero"), -1) | dict.fromkeys(("4", "5", "four", "five"), 1)
 _WEAK = 0.5
 """The weight of a polar word outside the curated list. Many describe the subject, not the writer's view."""
@@ -60,7 +67,9 @@ def _ratings() -> dict[str, int]:
 
 @cache
 def _triggers() -> frozenset[str]:
-    return frozenset([*_phrases(), *lexicon.polarity(), *lexicon.emoji_signs(), *_ratings(), *_EXPECTED, "too"])
+    return frozenset(
+        [*_phrases(), *lexicon.polarity(), *lexicon.emoji_signs(), *_ratings(), *_EXPECTED, *_RETURNING, "too"]
+    )
 
 
 def find_opinions(words: Words, negations: list[Negation] | None = None) -> list[Opinion]:
@@ -90,12 +99,21 @@ def _phrase_at(words: Words, index: int) -> Opinion | None:
                 [opposite] * bool(opposite),
                 "phrase" if opposite else None,
             )
+    promised = words[index] in _RETURNING and _is_promised(words, index)
+    if promised and (verdict := _VERDICT.match(words.phrase(index, index + 5))):
+        return Opinion(range(index, index + len(verdict[0].split())), 1, 1.0, [], "v")
     stars = words[index] in ("star", "stars") and _STARS.get(words[index - 1])
     if sign := stars or _ratings().get(words[index]) or lexicon.emoji_signs().get(words[index]) or 0:
         return Opinion(range(index, index + 1), sign, 1.0, [])
-    if words[index] == "too" and (g.tag(words[index + 1]) == "JJ" or words[index + 1] in ("much", "many", "often")):
+    after = words[index + 1]
+    if words[index] == "too" and (g.tag(after) in ("JJ", "VBN") or after in ("much", "many", "often")):
         return Opinion(range(index, index + 2), -1, 1.0, [])
     return None
+
+
+def _is_promised(words: Words, index: int) -> bool:
+    before = words[g.skip_adverbs(words, index - 1, -1)]
+    return before in ("will", "would", "won't", "wont", "wouldn't", "wo", "n't") or before.endswith(("'ll", "'d"))
 
 
 def _word_at(words: Words, index: int) -> Opinion | None:
@@ -138,13 +156,16 @@ def _part(words: Words, index: int, entries: dict[str, list[str]]) -> str | None
     before, after = words[index - 1], words[index + 1]
     head = words[g.skip_adverbs(words, index - 1, -1)]
     if "v" in entries and not g.is_predicate(words, index):
-        subject = head in ("i", "we", "you", "they", "he", "she", "'ll", "will") or head.endswith("'ll")
+        opens = not head[-1:].isalnum() and not words[index].startswith("like") and after in g.DETERMINERS | g.OBJECTS
+        subject = opens or head in ("i", "we", "you", "they", "he", "she", "'ll", "will") or head.endswith("'ll")
         supported = head in g.DO or head.endswith("n't") or head in ("dont", "didnt")
         inflected = words[index].endswith(("ed", "s")) and (after in g.DETERMINERS or after in g.OBJECTS)
         if subject or supported or (inflected and head not in g.DETERMINERS) or (not before and after in g.OBJECTS):
             return "v"
     if "a?" in entries:
-        return "a?" if g.is_predicate(words, index) and g.tag(after) not in ("NN", "NNS", "RP") else None
+        listed = "," in (head, after) and _opens_item(words, index) and after in g.SENTENCE_ENDS | {",", "and"}
+        stated = g.is_predicate(words, index) and g.tag(after) not in ("NN", "NNS", "RP")
+        return "a?" if stated or (listed and words[index] not in ("ok", "okay", "fine")) else None
     if "a" in entries:
         word = words[index]
         verbal = word.endswith(("ing", "ed")) and (after in g.DETERMINERS or after in g.OBJECTS or head in g.SUBJECTS)
@@ -181,7 +202,16 @@ def _in_context(words: Words, opinion: Opinion, negation: Negation | None) -> Op
     between = words.lower[negation.cue.stop : index]
     if negation.kind in (Kind.DENIAL, Kind.COMMAND) and len(between) < _NEGATION_REACH:
         direct = sum(word not in _BRIDGES and not g.is_adverb(word) for word in between) < 2
-        return Opinion(opinion.words, -sign, 1.0 if direct else weight, opposites * direct, opinion.part, negation)
+        compared = words[index].endswith("est") or not {"as", "most", "quite"}.isdisjoint(between)
+        opposites = opposites if direct and not compared else []  # "Not the worst" is no praise.
+        return Opinion(
+            opinion.words,
+            -sign,
+            1.0 if direct else weight,
+            opposites,
+            opinion.part,
+            negation,
+        )
     return Opinion(opinion.words, sign, _WEAK, [], opinion.part)
 
 

@@ -33,7 +33,8 @@ _TOO_GOOD = re.compile(
 _LIKENED = re.compile(
     r"\bas \w+ as an? |\bsame (?:\w+ ){1,4}as (?:an?|the) "
     r"|\ban? (?:\w+ ){1,8}(?:would|could) (?:\w+ ){1,4}(?:better|more)\b"
-    rf"|\b(?:{_THEM}|him|her) is like\b|\b{_THEM} (?:just |only )?(?:do|does|makes?) an? (?:\w+ )?(?:impression|example)"
+    rf"|\b(?:{_THEM}|him|her) is like\b"
+    rf"|\b{_THEM} (?:just |only )?(?:do|does|makes?) an? (?:\w+ )?(?:impression|example)"
 )
 _MOCKING = re.compile(
     r"(?:^|[.!?] )(?:oh+ (?:no|yes|yeah|sure|of course)|su+re|no{3,}|yeah (?:, )?right|wow)\b"
@@ -42,7 +43,7 @@ _MOCKING = re.compile(
     r"|/ s\b|[🙄🤡😏🙃]"
 )
 _BELITTLING = re.compile(
-    r"\b(?:no|a|any|without a|half a) (?:brain|spine|backbone|personality|clue|thoughts)\b(?! (?:f[ao]|injur|tumo|scan))"
+    r"\b(?:no|a|any) (?:brain|spine|backbone|personality|clue|thoughts)\b(?! (?:f[ao]|injur|tumo|scan))"
     r"|\b(?:brain ?cells?|iq|oxygen|empty-headed|that face|when(?:ever)? you (?:think|speak|talk)(?: \W|$))"
     rf"|\b(?:your|ur|his|her) (?:\w+ )?mouth\b|\b{_THEM} (?:\w+ )?lacks?\b"
 )

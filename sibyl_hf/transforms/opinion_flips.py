@@ -10,7 +10,8 @@ from itertools import takewhile
 from sibyl_hf.labels import Vector
 from sibyl_hf.language import grammar as g
 from sibyl_hf.language import lexicon
-from sibyl_hf.language.negating import negate_opinion, negate_verb, remove_negation
+from sibyl_hf.language.negating import negate_verb, remove_negation
+from sibyl_hf.language.negating_opinions import negate_opinion
 from sibyl_hf.language.negation import Negation, find_negations, has_cue
 from sibyl_hf.language.opinions import Opinion, find_opinions
 from sibyl_hf.language.words import HIDDEN, Edit, Words, word_set
@@ -22,7 +23,7 @@ from sibyl_hf.transforms.swaps import RelationSwap
 Flip = tuple[list[Edit], list[Opinion]]
 """Edits, and the opinions that they turn."""
 _MANY_OPINIONS = 4
-"""From this weight of opinions on, their count is a fair measure of a text, and a soft label will do."""
+"""From this weight of opinions on, their count is a fair measure of a longer text, and a soft label will do."""
 _JOINTS = g.CLAUSE_MARKS | g.SUBORDINATORS | word_set(", and so that")
 _CONCESSIONS = word_set("while yet despite although though")
 _ADJECTIVE_ENDINGS = ("ing", "ed", "ble", "ive", "ous", "ful", "less", "ic", "ly", "ish", "ant", "ent", "y")
@@ -72,13 +73,21 @@ class _OpinionFlip(Transmutation, Rated, register=False):
         for group, opinions in self.flips(reading, support, draws):
             fresh = opinions and not any(opinion.words.start in turned for opinion in opinions)
             apart = all(end <= a or b <= start for start, end, _ in group for a, b, _ in edits[-8:])
-            if fresh and apart and reading.allows(group) and all(opinion.sign == side for opinion in opinions):
+            if (
+                group
+                and fresh
+                and apart
+                and reading.allows(group)
+                and all(opinion.sign == side for opinion in opinions)
+            ):
                 edits += group
                 turned |= {opinion.words.start: opinion for opinion in opinions}
         if not edits:
             return [], label
         moved, total = (sum(opinion.weight for opinion in group) for group in (turned.values(), support))
-        if total < _MANY_OPINIONS and not _is_clear(reading, side, moved, total, list(turned.values())):
+        sentences = sum(word in g.SENTENCE_ENDS for word in reading.words.lower[:-1]) + 1
+        countable = total >= _MANY_OPINIONS and (sentences > 2 or moved == total)
+        if not countable and not _is_clear(reading, side, moved, total, list(turned.values())):
             return [], label
         return edits, mirrored(label, setting.classes, moved / total)
 
@@ -100,7 +109,7 @@ def _is_clear(reading: _Reading, side: int, moved: float, total: float, turned: 
     if side > 0:
         return words_a_flip <= (20 if moved == total else 6 if moved > 0.6 * total else 0)
     unexplained = set(reading.negations) - {opinion.negation for opinion in turned}
-    return moved == total and words_a_flip <= 12 and not unexplained and _HEDGES.isdisjoint(reading.words.lower)
+    return moved == total and words_a_flip <= 12 and not unexplained and _HEDGES.isdisjoint(reading.words.lower[1:])
 
 
 def _may_be_opinion(word: str) -> bool:
@@ -144,6 +153,8 @@ class ChangeAntonym(_OpinionFlip, RelationSwap):
                 new = draws.choice([word for word in opinion.opposites if word not in used] or opinion.opposites)
                 used.add(new)
                 yield words.replace(opinion.words.start, new, len(opinion.words)), [opinion]
+            elif (denial := opinion.negation) and words[denial.cue.start] == "no":  # Its opposite is "some".
+                yield remove_negation(words, denial) or [], _within(reading.opinions, denial.scope)
 
 
 class AddNegation(_OpinionFlip):
