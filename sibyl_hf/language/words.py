@@ -13,9 +13,9 @@ HIDDEN = "\ufffc"
 """Stands for a protected character."""
 
 APOSTROPHES = "'’‘ʼ`´′"
-_JOINED = rf"\w{APOSTROPHES}{HIDDEN}\u0300-\u036f\-"
+JOINED = rf"\w{APOSTROPHES}{HIDDEN}\u0300-\u036f\-"
 LETTERS = r"[^\W\d_]"
-WORD_END = rf"(?![{_JOINED}])"
+WORD_END = rf"(?![{JOINED}])"
 """What follows is no more of the same word: no contraction, compound or protected span."""
 
 _PART = rf"[\w{HIDDEN}\u0300-\u036f]+"

@@ -5,7 +5,7 @@ from sibyl_hf.transforms.base import TRANSFORMS, Effect, Transform
 from sibyl_hf.transforms.baselines import AEDA, EDA
 from sibyl_hf.transforms.compose import Compose, Sample
 from sibyl_hf.transforms.contractions import ContractContractions, ExpandContractions
-from sibyl_hf.transforms.editing import Rated, SpanTransform, WordEdit
+from sibyl_hf.transforms.editing import Rated, SpanTransform
 from sibyl_hf.transforms.emojis import (
     AddEmoji,
     AddNegativeEmoji,
@@ -45,6 +45,7 @@ from sibyl_hf.transforms.typos import (
     RandomSwapQwerty,
     WordDeletion,
 )
+from sibyl_hf.transforms.word_edits import WordEdit
 
 __all__ = [
     "AEDA",

@@ -2,28 +2,18 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Sequence
-from functools import cache
-from typing import ClassVar
 
 from sibyl_hf.labels import Classes, Vector, blend, top_class
 from sibyl_hf.language import lexicon
 from sibyl_hf.language.opinions import evidence
-from sibyl_hf.language.words import HIDDEN, LETTERS, WORD_END, Edit
+from sibyl_hf.language.words import Edit
 from sibyl_hf.transforms.base import Effect, Transform, check_share
 from sibyl_hf.transforms.draws import Draws, row_draws
 from sibyl_hf.transforms.edits import edit_count, splice
 from sibyl_hf.transforms.rows import Rows, Setting
 
 _NOTHING: frozenset[str] = frozenset()
-_OPENERS = str.maketrans(dict.fromkeys(f'\n\r\t\u00a0"“([{{{HIDDEN}', " "))
-
-
-@cache
-def _kept_spellings() -> frozenset[str]:
-    """Listing each letter case saves lowering every word."""
-    return frozenset(spelling for word in lexicon.label_words() for spelling in (word, word.title(), word.upper()))
 
 
 def kept_words(task: str | None) -> frozenset[str]:
@@ -67,58 +57,6 @@ class Rated(SpanTransform, register=False):
                 wanted -= 1
                 if not wanted:
                     break
-        return edits
-
-
-class WordEdit(Rated, register=False):
-    """Rewrites words that it picks without reading the whole text, so that the cost is per edit."""
-
-    pattern: ClassVar[re.Pattern[str]] = re.compile(f" ({LETTERS}{{2,}}+){WORD_END}")
-    """Starts with a space, to which `re` skips quickly. `change` gets group 1, and no group may be a kept word."""
-    english = False
-
-    def change(self, word: str, number: int) -> str | None:
-        """The replacement for a word, given 30 random bits, or None to pass."""
-        raise NotImplementedError
-
-    def edits(self, text: str, draws: Draws, task: str | None) -> list[Edit]:
-        wanted, kept = edit_count(text, self.rate), _NOTHING if task == "topic" else _kept_spellings()
-        padded, search, change = f" {text}", self.pattern.search, self.change
-        stride, stretch, done = len(text) // wanted or 1, 0, 0
-        edits: list[Edit] = []
-        # One draw in each stretch of the text lands just before a word.
-        for number in draws.numbers(wanted):
-            at = stretch + number % stride
-            stretch += stride
-            match = search(padded, at if at > done else done)
-            while match:
-                start, done = match.span(1)
-                word = match[1]
-                new = change(word, number >> 6)
-                if new != word and new is not None and new not in kept and kept.isdisjoint(match.groups()):
-                    edits.append((start - 1, done - 1, new))
-                    break
-                match = search(padded, start + 1)
-            else:
-                return self._made_up(text, edits, wanted, draws, kept)
-        return edits
-
-    def _made_up(self, text: str, edits: list[Edit], wanted: int, draws: Draws, kept: frozenset[str]) -> list[Edit]:
-        """When the text runs out, take the first words that are still free."""
-        exact = f" {text}"
-        padded = exact.translate(_OPENERS) if "\n" in text or not edits else exact
-        at = 0
-        for start, end, _ in [*edits, (len(text), len(text), "")]:
-            while (match := self.pattern.search(padded, at)) and match.end(1) <= start + 1:
-                word, at = match[1], match.end(1)
-                for number in draws.numbers(4) if kept.isdisjoint(match.groups()) else ():
-                    new = self.change(word, number)
-                    if new is not None and new != word and new not in kept and exact.startswith(word, match.start(1)):
-                        edits.append((match.start(1) - 1, at - 1, new))
-                        break
-                if len(edits) == wanted:
-                    return edits
-            at = end + 1
         return edits
 
 

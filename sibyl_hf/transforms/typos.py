@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-import re
 from functools import cache
 from string import ascii_lowercase
 
 from sibyl_hf.language import lexicon
-from sibyl_hf.language.words import LETTERS, WORD_END, Edit, match_case
+from sibyl_hf.language.words import Edit, match_case
 from sibyl_hf.transforms.draws import Draws
-from sibyl_hf.transforms.editing import WordEdit
+from sibyl_hf.transforms.edits import splice
+from sibyl_hf.transforms.word_edits import WordEdit
 
 _KEY_ROWS = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
 _KEYS = {key: (row, column + row / 2) for row, keys in enumerate(_KEY_ROWS) for column, key in enumerate(keys)}
@@ -111,29 +111,27 @@ class HomophoneSwap(WordEdit):
 class WordDeletion(WordEdit):
     """Drops a word, with one space beside it."""
 
-    pattern = re.compile(rf"( ({LETTERS}++))(?= \S|[.,;:!?]*+(?:\s|$))")
+    shortest = 1
 
     def change(self, word: str, number: int) -> str:
         return ""
 
     def edits(self, text: str, draws: Draws, task: str | None) -> list[Edit]:
-        edits = super().edits(text, draws, task)
-        if not edits or (first := min(edits))[0] >= 0:
-            return edits
-        # The first word has no space before it, so it takes the one after. Failing that, it stays.
-        edits.remove(first)
-        end = first[1]
-        if text[end : end + 1] == " " and text[end:].strip() and all(start != end for start, _, _ in edits):
-            return [(0, end + 1, ""), *edits]
-        return edits or [
-            (start + end, stop + end, "") for start, stop, _ in super().edits(text[end:], draws, task) if start >= 0
-        ]
+        edits, done = [], 0
+        for start, end, _ in sorted(super().edits(text, draws, task)):
+            if start > done and text[start - 1] == " ":
+                edits.append((start - 1, done := end, ""))
+            elif text[end : end + 1] == " ":  # As the first word does, it takes the space after it.
+                edits.append((start, done := end + 1, ""))
+        emptied = edits and edits[0][0] < 3 and done > len(text) - 3 and not splice(text, edits).strip()
+        return edits[:-1] if emptied else edits
 
 
 class RandomSwap(WordEdit):
     """Swaps two neighbouring words."""
 
-    pattern = re.compile(f" (({LETTERS}++) ({LETTERS}++)){WORD_END}")
+    shortest = 1
+    in_pairs = True
 
     def change(self, word: str, number: int) -> str:
         first, _, second = word.partition(" ")
