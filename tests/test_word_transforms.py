@@ -158,6 +158,13 @@ def test_contractions_both_ways():
     )
 
 
+@pytest.mark.parametrize(
+    "text", ["A Japanese firm grew in Japan.", "The French won in France.", "It began in Herat, Afghanistan."]
+)
+def test_a_place_stays_where_other_words_point_to_it(text):
+    assert sibyl.ChangeLocation()(text) == text
+
+
 def test_a_name_or_a_place_changes_the_same_way_throughout():
     first, second, *_ = re.findall(r"[A-Z]\w+", sibyl.ChangeName()("Anna left, since Anna's bus came."))
     assert first == second != "Anna" and first in lexicon.table("entities")["female"]

@@ -21,6 +21,9 @@ _RATING_BEFORE = re.compile(
 )
 _TITLES = word_set("mr mrs ms miss dr prof sir president senator")
 _PLACE_LEADS = word_set("san santa st saint los new fort lake port the north south east west prince")
+_PLACE_OF = {"french": "france", "spanish": "spain", "polish": "poland", "danish": "denmark", "dutch": "netherlands"}
+_PLACE_OF |= {"irish": "ireland", "swiss": "switzerland", "welsh": "wales", "finnish": "finland"}
+"""Adjectives that do not start as their country does."""
 
 
 class ChangeNumber(Rated):
@@ -92,13 +95,22 @@ class ChangeLocation(_EntitySwap):
 
     def mentions(self, words: Words) -> Iterator[tuple[int, int, str]]:
         known, uncased, done = _kinds("countries", "states", "cities"), words.text.islower(), 0
+        found = []
         for at in [at for at, word in enumerate(words.lower) if word in _place_openers()]:
             for length in (3, 2, 1):
                 kind = known.get(words.phrase(at, at + length)) if done <= at <= len(words) - length else None
                 cased = words.written[at][0].isupper() or (uncased and words[at - 1] in ("in", "to", "from"))
-                if kind and cased and not _continues_name(words, at, length):
+                if kind and cased:
                     done = at + length
-                    yield at, length, kind
+                    found.append((at, length, kind))
+        # A place must stay if its adjective, a longer name or an address would still point to it.
+        inside = {index for at, length, _ in found for index in range(at, at + length)}
+        others = (word for at, word in enumerate(words.lower) if at not in inside and words.written[at][0].isupper())
+        stems = {_PLACE_OF.get(word, word)[:4] for word in others} if found else set()
+        tied = {words[at] for at, length, _ in found if _continues_name(words, at, length)}
+        for at, length, kind in found:
+            if words[at] not in tied and words[at + length - 1][:4] not in stems:
+                yield at, length, kind
 
 
 @cache
@@ -107,7 +119,10 @@ def _place_openers() -> frozenset[str]:
 
 
 def _continues_name(words: Words, at: int, length: int) -> bool:
-    """Whether a place is part of a longer name, as in "the New York Times"."""
+    """Whether a place is part of a longer name or an address: "the New York Times", or "Kabul, Afghanistan"."""
+    town = at > 1 and words[at - 1] == "," and words.written[at - 2][0].isupper() and not g.tag(words[at - 2])
+    if town and words[at + length] not in (",", "and", "or"):
+        return True
     after = at + length < len(words) and words.written[at + length].istitle() and words[at + length] != "i"
     return after or (
         at > 0
