@@ -81,6 +81,7 @@ def test_the_default_corrects_in_both_directions(toxicity, text, toxic):
         ("You're not stupid, you're a waste of space.", False),
         ("You're not stupid, you're a bit tired.", True),
         ("If it helps, you are not an idiot.", True),
+        ("Nobody should be made to feel like an idiot.", True),
         ("Nah man you aint an idiot", True),
         ("You are the furthest thing from an idiot.", True),
     ],

@@ -18,7 +18,7 @@ from sibyl_hf.toxicity.word_classes import is_foul, is_hostile, letter
 
 # The letters are those of `word_classes.letter`.
 _SUBJECT = r"(?:D?P{1,2}(?:O[DP]{1,2})?|D?J?[NP]{1,2}|[DK])"
-_LEAD = rf"(?:[RXTWB]|(?:SR*|(?<=B)L)K?{_SUBJECT}?(?:K{_SUBJECT}?)?|(?<=W){_SUBJECT}|(?<=R){_SUBJECT}(?=[BX]))*"
+_LEAD = rf"(?:[RXTWB]|(?<=B)C(?=TB)|(?:SR*|(?<=B)L)K?{_SUBJECT}?(?:K{_SUBJECT}?)?|(?<=W){_SUBJECT}|(?<=R){_SUBJECT}(?=[BX]))*"
 _ITEM = r"[RDO]*[JINP]+"
 _INSULT = re.compile(
     rf"{_LEAD}(?:B|C(?:{_SUBJECT}|R+(?=L))|(?<=B)C|SO?{_SUBJECT}(?=[LO]))[RO]*L?"

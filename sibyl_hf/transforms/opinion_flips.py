@@ -24,8 +24,8 @@ Flip = tuple[list[Edit], list[Opinion]]
 """Edits, and the opinions that they turn."""
 _MANY_OPINIONS = 4
 """From this weight of opinions on, their count is a fair measure of a longer text, and a soft label will do."""
-_JOINTS = g.CLAUSE_MARKS | g.SUBORDINATORS | word_set(", and so that")
-_CONCESSIONS = word_set("while yet despite although though")
+_JOINTS = g.CLAUSE_MARKS | g.SUBORDINATORS | word_set(", and & so that")
+_CONCESSIONS = word_set("while yet despite although though still")
 _ADJECTIVE_ENDINGS = ("ing", "ed", "ble", "ive", "ous", "ful", "less", "ic", "ly", "ish", "ant", "ent", "y")
 _HEDGES = word_set("but however if only until sometimes bit little")
 
@@ -123,7 +123,7 @@ def _leaves_a_partner(words: Words, flipped: set[int]) -> bool:
         for step in (-1, 1):
             other = g.skip_adverbs(words, index + 2 * step, step)
             if (
-                words[index + step] == "and"
+                words[index + step] in ("and", "&")
                 and other not in flipped
                 and "a" in lexicon.parts_of_speech().get(words[other], "")
             ):
@@ -135,7 +135,7 @@ def _goes_on(words: Words, index: int) -> bool:
     """Whether a further clause follows the last flip in its sentence. It usually gives a reason for the old opinion."""
     rest = list(takewhile(lambda word: word not in g.SENTENCE_ENDS, words.lower[index:]))
     joint = next((at for at, word in enumerate(rest) if word in _JOINTS), len(rest))
-    return any(map(g.is_finite_verb, rest[joint:])) or sum(word.isalpha() for word in rest[joint:]) > 6
+    return "but" in rest or any(map(g.is_finite_verb, rest[joint:])) or sum(word.isalpha() for word in rest[joint:]) > 6
 
 
 class ChangeAntonym(_OpinionFlip, RelationSwap):
