@@ -18,7 +18,10 @@ from sibyl_hf.toxicity.word_classes import is_foul, is_hostile, letter
 
 # The letters are those of `word_classes.letter`.
 _SUBJECT = r"(?:D?P{1,2}(?:O[DP]{1,2})?|D?J?[NP]{1,2}|[DK])"
-_LEAD = rf"(?:[RXTWB]|(?<=B)C(?=TB)|(?:SR*|(?<=B)L)K?{_SUBJECT}?(?:K{_SUBJECT}?)?|(?<=W){_SUBJECT}|(?<=R){_SUBJECT}(?=[BX]))*"
+_LEAD = (
+    rf"(?:[RXTWB]|(?<=B)C(?=TB)|(?:SR*|(?<=B)L)K?{_SUBJECT}?(?:K{_SUBJECT}?)?"
+    rf"|(?<=W){_SUBJECT}|(?<=R){_SUBJECT}(?=[BX]))*"
+)
 _ITEM = r"[RDO]*[JINP]+"
 _INSULT = re.compile(
     rf"{_LEAD}(?:B|C(?:{_SUBJECT}|R+(?=L))|(?<=B)C|SO?{_SUBJECT}(?=[LO]))[RO]*L?"
@@ -40,7 +43,9 @@ _UNDESERVED = re.compile(
     r"deserved? (?:any of )?(?:this|that|it|to be treated (?:like th(?:is|at)|th(?:is|at) way))$"
     r"|against(?: \w+){1,2}$"
 )
-_OBLIGED = re.compile(r"\b(?:(?:have|has|need|needs|reason) to|should|shouldn't|try to) (?:\w+ )?(?:be|act) (?!\w+ed )")
+_OBLIGED = re.compile(
+    r"\b(?:(?:have|has|need|needs|reason) to|should|shouldn't|try to) (?:\w+ )?(?:be|act) (?!\w+ed |made )"
+)
 _SOFTENERS = re.compile(
     r"\b(?:for (?:a|one) (?:second|minute|moment)|(?:that |very )?much|close to|a (?:little|single)|in any way)\b"
 )
