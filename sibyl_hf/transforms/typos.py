@@ -123,7 +123,7 @@ class WordDeletion(WordEdit):
                 edits.append((start - 1, done := end, ""))
             elif text[end : end + 1] == " ":  # As the first word does, it takes the space after it.
                 edits.append((start, done := end + 1, ""))
-        emptied = edits and edits[0][0] < 3 and done > len(text) - 3 and not splice(text, edits).strip()
+        emptied = edits and not text[done:].strip() and not splice(text, edits).strip()
         return edits[:-1] if emptied else edits
 
 
