@@ -32,6 +32,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     # Loading reports about a new classification head would bury the output.
     os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
+    if args.command in ("serve", "toxicity"):
+        # PyTorch and oneDNN each keep 1,024 compiled kernels, one a batch shape, which grows to over a gigabyte.
+        os.environ.setdefault("LRU_CACHE_CAPACITY", "32")
+        os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "32")
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(128 + signal.SIGTERM))
     module, function = args.run.split(":")
     try:
