@@ -92,10 +92,14 @@ def test_the_metric_tab(page):
     total = page.get_by_label("Weighted top-k accuracy")
     expect(total).to_have_value("0.675")
     for cell, outcome in (("0", "0.425"), (MARKUP, "must hold numbers"), ("1 " * 2000, "at most")):
-        page.locator('[data-row="3"][data-col="1"]').last.dblclick()
-        page.keyboard.press("ControlOrMeta+A")
-        page.keyboard.insert_text(cell)
-        page.keyboard.press("Enter")
+        target = page.locator('[data-row="3"][data-col="1"]').last
+        target.dblclick()
+        editor = page.get_by_label("Edit cell")
+        expect(editor).to_be_focused()
+        editor.fill(cell)
+        editor.press("Enter")
+        expect(editor).to_have_count(0)
+        expect(target).to_contain_text(cell[:9])
         page.get_by_role("button", name="Compute").click()
         expect(total).to_have_value(outcome) if cell == "0" else expect(page.get_by_text(outcome)).to_be_visible()
 
