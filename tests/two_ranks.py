@@ -1,10 +1,12 @@
 """Run by `test_scale.py` in each of two processes."""
 
+import gc
 import json
 import sys
 from dataclasses import asdict
 from pathlib import Path
 
+import torch
 from helpers import make_trainer, same_weights, seen_batches, topics
 
 import sibyl_hf as sibyl
@@ -39,3 +41,9 @@ outcome = {
     "resumed_alike": same_weights(unbroken.model, resumed.model, 1e-6),
 }
 (folder / f"rank-{unbroken.args.process_index}.json").write_text(json.dumps(outcome))
+
+# Gloo's threads abort the process if they outlive the interpreter. They end once nothing holds their group.
+resumed.accelerator.wait_for_everyone()
+del unbroken, resumed
+gc.collect()
+torch.distributed.destroy_process_group()
