@@ -58,6 +58,12 @@ def relation(name: str) -> Relation:
 
 
 @cache
+def entities(*kinds: str) -> dict[str, str]:
+    """The names or places of some kinds, in lower case, each with its kind."""
+    return {entry.lower(): kind for kind in kinds for entry in table("entities")[kind]}
+
+
+@cache
 def compounds() -> frozenset[str]:
     """Pairs of words that mean something together, such as "hard drive"."""
     return frozenset(table("compounds"))

@@ -34,33 +34,45 @@ def negate_opinion(words: Words, opinion: Opinion) -> tuple[list[Edit], range] |
         return None
     if words.phrase(index, end) == "highly recommended" and words.opens_sentence(index):
         return words.replace(index, "not"), opinion.words
-    verb = _asserting_verb(words, opinion)
-    start = _fragment_start(words, index, end) if verb is None and opinion.part != "r" else None
-    if start is not None:
-        edits = _negate_fragment(words, start, opinion.words, end)
-        if not edits or opinion.words.stop < end:
-            return (edits, range(index, end)) if edits else None
-    elif verb is None or "there" in (words[verb - 1], words[verb].removesuffix("'s")):
+    if (verb := _asserting_verb(words, opinion)) is not None:
+        edits = _negate_clause(words, verb, index)
+        return _over_list(words, edits, opinion, min(verb, index), _list_end(words, end, (",", "and")))
+    start = None if opinion.part == "r" else _fragment_start(words, index, end)
+    if start is None or not (edits := _negate_fragment(words, start, opinion.words, end)):
         return None
-    else:
-        edits = negate_verb(words, verb) or negate_without_subject(words, verb)
-        if edits and words[index - 1] in RESISTS_NEGATION and verb < index - 2:  # "Is a pretty good film"
-            plain = words.replace(index - 1, words.written[index], 2, recase=False)
-            edits += plain if min(plain)[0] >= max(edit[1] for edit in edits if edit[0] < words.start(index)) else []
-    end = _list_end(words, end, ("and",) if verb is None else (",", "and"))
+    if opinion.words.stop < end:
+        return edits, range(index, end)
+    return _over_list(words, edits, opinion, index, _list_end(words, end, ("and",)))
+
+
+def _negate_clause(words: Words, verb: int, index: int) -> list[Edit] | None:
+    """Edits that negate a verb, and drop an adverb that could not stay before the opinion at `index`."""
+    if "there" in (words[verb - 1], words[verb].removesuffix("'s")):
+        return None
+    edits = negate_verb(words, verb) or negate_without_subject(words, verb)
+    if edits and words[index - 1] in RESISTS_NEGATION and verb < index - 2:  # "Is a pretty good film"
+        plain = words.replace(index - 1, words.written[index], 2, recase=False)
+        edits += plain if min(plain)[0] >= max(edit[1] for edit in edits if edit[0] < words.start(index)) else []
+    return edits
+
+
+def _over_list(
+    words: Words, edits: list[Edit] | None, opinion: Opinion, start: int, end: int
+) -> tuple[list[Edit], range] | None:
+    """Carry a negation over the adjectives up to `end`, where "and" becomes "or"."""
     if not edits or words[end] == "?":
         return None
     for at in range(opinion.words.stop, end):
         last = g.skip_adverbs(words, at + 1, 1)
         if words[at] == "and" and _is_adjective(words, at - 1) and g.tag(words[last + 1])[:2] != "NN":
             edits += words.replace(at, "or")
-    return edits, range(index if verb is None else min(verb, index), end)
+    return edits, range(start, end)
 
 
 def _is_adjective(words: Words, index: int) -> bool:
     word = words[index]
     listed = any(part.startswith("a") for part in lexicon.table("opposites").get(word, ()))
-    return g.tag(word) == "JJ" or (listed and not words.is_word(index + 1)) or (listed and words[index + 1] == "and")
+    return g.tag(word) == "JJ" or (listed and (not words.is_word(index + 1) or words[index + 1] == "and"))
 
 
 def _list_end(words: Words, end: int, joints: tuple[str, ...]) -> int:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from functools import cache
-
 from sibyl_hf.language import grammar as g
 from sibyl_hf.language import lexicon
 from sibyl_hf.language.words import Words, word_set
@@ -31,15 +29,10 @@ def replacements(words: Words, index: int, relation: str) -> list[str]:
     return [option for option in options if option not in near]
 
 
-@cache
-def _first_names() -> frozenset[str]:
-    return frozenset(name.lower() for kind in ("female", "male") for name in lexicon.table("entities")[kind])
-
-
 def _is_fixed(words: Words, index: int) -> bool:
     pairs = (words.phrase(index - 1, index + 1), words.phrase(index, index + 2))
     joined = words[index - 1] in ("-", "/") or words[index + 1] in ("-", "/")
-    joined = joined or words[index - 1] in _first_names()  # A surname in lower case, as in "tony hawk"
+    joined = joined or words[index - 1] in lexicon.entities("female", "male")  # A surname in lower case
     return joined or not (lexicon.compounds().isdisjoint(pairs) and lexicon.fixed_phrases().isdisjoint(pairs))
 
 

@@ -67,9 +67,14 @@ class Denial:
 
 
 def find_denial(words: Words, negation: Negation) -> Denial | None:
-    """What a negation denies, if that is or may be abuse."""
+    """What a negation denies, if that is or may be abuse and nothing takes it back."""
+    denial = _denied(words, negation)
+    return None if denial is None or is_taken_back(words, negation) else denial
+
+
+def _denied(words: Words, negation: Negation) -> Denial | None:
     cue, scope = negation.cue, negation.scope
-    if not scope or not _asserts(words, negation) or is_taken_back(words, negation):
+    if not scope or not _asserts(words, negation):
         return None
     lead, said = _lead(words, cue.start), words.phrase(scope.start, min(scope.stop, scope.start + _MAX_WORDS))
     if not _is_main_clause(words, lead, cue.start):

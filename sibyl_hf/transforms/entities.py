@@ -52,11 +52,6 @@ class ChangeNumber(Rated):
             ]
 
 
-@cache
-def _kinds(*names: str) -> dict[str, str]:
-    return {entry.lower(): kind for kind in names for entry in lexicon.table("entities")[kind]}
-
-
 class _EntitySwap(Rated, register=False):
     """Replaces an entity in the same way wherever the text mentions it."""
 
@@ -94,28 +89,33 @@ class ChangeLocation(_EntitySwap):
     """Replaces a city, a state or a country with another."""
 
     def mentions(self, words: Words) -> Iterator[tuple[int, int, str]]:
-        known, uncased, done = _kinds("countries", "states", "cities"), words.text.islower(), 0
-        found = []
-        for at in [at for at, word in enumerate(words.lower) if word in _place_openers()]:
-            for length in (3, 2, 1):
-                kind = known.get(words.phrase(at, at + length)) if done <= at <= len(words) - length else None
-                cased = words.written[at][0].isupper() or (uncased and words[at - 1] in ("in", "to", "from"))
-                if kind and cased:
-                    done = at + length
-                    found.append((at, length, kind))
+        found = list(_places(words))
+        if not found:
+            return
         # A place must stay if its adjective, a longer name or an address would still point to it.
         inside = {index for at, length, _ in found for index in range(at, at + length)}
         others = (word for at, word in enumerate(words.lower) if at not in inside and words.written[at][0].isupper())
-        stems = {_PLACE_OF.get(word, word)[:4] for word in others} if found else set()
+        stems = {_PLACE_OF.get(word, word)[:4] for word in others}
         tied = {words[at] for at, length, _ in found if _continues_name(words, at, length)}
         for at, length, kind in found:
             if words[at] not in tied and words[at + length - 1][:4] not in stems:
                 yield at, length, kind
 
 
+def _places(words: Words) -> Iterator[tuple[int, int, str]]:
+    known, uncased, done = lexicon.entities("countries", "states", "cities"), words.text.islower(), 0
+    for at in [at for at, word in enumerate(words.lower) if word in _place_openers()]:
+        for length in (3, 2, 1):
+            kind = known.get(words.phrase(at, at + length)) if done <= at <= len(words) - length else None
+            cased = words.written[at][0].isupper() or (uncased and words[at - 1] in ("in", "to", "from"))
+            if kind and cased:
+                done = at + length
+                yield at, length, kind
+
+
 @cache
 def _place_openers() -> frozenset[str]:
-    return frozenset(name.split()[0] for name in _kinds("countries", "states", "cities"))
+    return frozenset(name.split()[0] for name in lexicon.entities("countries", "states", "cities"))
 
 
 def _continues_name(words: Words, at: int, length: int) -> bool:
@@ -135,7 +135,8 @@ class ChangeName(_EntitySwap):
     """Replaces a person's name with another of the same gender."""
 
     def mentions(self, words: Words) -> Iterator[tuple[int, int, str]]:
-        first_names, surnames, uncased = _kinds("female", "male"), _kinds("surnames"), words.text.islower()
+        first_names, surnames = lexicon.entities("female", "male"), lexicon.entities("surnames")
+        uncased = words.text.islower()
         for at, word in enumerate(words.lower):
             if (word not in first_names and word not in surnames) or not (uncased or words.written[at][0].isupper()):
                 continue

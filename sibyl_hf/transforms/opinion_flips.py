@@ -73,23 +73,20 @@ class _OpinionFlip(Transmutation, Rated, register=False):
         for group, opinions in self.flips(reading, support, draws):
             fresh = opinions and not any(opinion.words.start in turned for opinion in opinions)
             apart = all(end <= a or b <= start for start, end, _ in group for a, b, _ in edits[-8:])
-            if (
-                group
-                and fresh
-                and apart
-                and reading.allows(group)
-                and all(opinion.sign == side for opinion in opinions)
-            ):
+            if fresh and apart and reading.allows(group) and all(opinion.sign == side for opinion in opinions):
                 edits += group
                 turned |= {opinion.words.start: opinion for opinion in opinions}
         if not edits:
             return [], label
         moved, total = (sum(opinion.weight for opinion in group) for group in (turned.values(), support))
-        sentences = sum(word in g.SENTENCE_ENDS for word in reading.words.lower[:-1]) + 1
-        countable = total >= _MANY_OPINIONS and (sentences > 2 or moved == total)
+        countable = total >= _MANY_OPINIONS and (moved == total or _count_sentences(reading.words) > 2)
         if not countable and not _is_clear(reading, side, moved, total, list(turned.values())):
             return [], label
         return edits, mirrored(label, setting.classes, moved / total)
+
+
+def _count_sentences(words: Words) -> int:
+    return sum(word in g.SENTENCE_ENDS for word in words.lower[:-1]) + 1
 
 
 def _is_clear(reading: _Reading, side: int, moved: float, total: float, turned: list[Opinion]) -> bool:
@@ -154,7 +151,7 @@ class ChangeAntonym(_OpinionFlip, RelationSwap):
                 used.add(new)
                 yield words.replace(opinion.words.start, new, len(opinion.words)), [opinion]
             elif (denial := opinion.negation) and words[denial.cue.start] == "no":  # Its opposite is "some".
-                yield remove_negation(words, denial) or [], _within(reading.opinions, denial.scope)
+                yield from _affirm(reading, denial)
 
 
 class AddNegation(_OpinionFlip):
@@ -196,8 +193,13 @@ class RemoveNegation(_OpinionFlip):
 
     def flips(self, reading: _Reading, wanted: list[Opinion], draws: Draws) -> Iterator[Flip]:
         for negation in dict.fromkeys(opinion.negation for opinion in wanted):
-            if negation and (edits := remove_negation(reading.words, negation)):
-                yield edits, _within(reading.opinions, negation.scope)
+            if negation:
+                yield from _affirm(reading, negation)
+
+
+def _affirm(reading: _Reading, negation: Negation) -> Iterator[Flip]:
+    if edits := remove_negation(reading.words, negation):
+        yield edits, _within(reading.opinions, negation.scope)
 
 
 def _within(opinions: list[Opinion], scope: range) -> list[Opinion]:

@@ -7,14 +7,12 @@ from collections.abc import Sequence
 from functools import cache
 from typing import ClassVar
 
-from sibyl_hf.language import lexicon
 from sibyl_hf.language.words import JOINED, Edit
 from sibyl_hf.transforms.draws import Draws
-from sibyl_hf.transforms.editing import Rated
+from sibyl_hf.transforms.editing import Rated, kept_words
 from sibyl_hf.transforms.edits import edit_count, splice
 from sibyl_hf.transforms.protection import hide_defaults
 
-_NOTHING: frozenset[str] = frozenset()
 _CLOSERS = ".,;:!?"
 _SEPARATOR = re.compile(f"[^ {JOINED}]")
 _WORD_LENGTH = 7
@@ -22,9 +20,9 @@ _WORD_LENGTH = 7
 
 
 @cache
-def _kept_spellings() -> frozenset[str]:
+def _kept_spellings(task: str | None) -> frozenset[str]:
     """Listing each letter case saves lowering every word."""
-    return frozenset(spelling for word in lexicon.label_words() for spelling in (word, word.title(), word.upper()))
+    return frozenset(spelling for word in kept_words(task) for spelling in (word, word.title(), word.upper()))
 
 
 class WordEdit(Rated, register=False):
@@ -42,7 +40,7 @@ class WordEdit(Rated, register=False):
         raise NotImplementedError
 
     def edits(self, text: str, draws: Draws, task: str | None) -> list[Edit]:
-        wanted, kept = edit_count(text, self.rate), _NOTHING if task == "topic" else _kept_spellings()
+        wanted, kept = edit_count(text, self.rate), _kept_spellings(task)
         edits = self._pick(text, text, draws.numbers(wanted), len(text) // wanted or 1, kept)
         if len(edits) == wanted:
             return edits
