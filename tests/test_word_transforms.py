@@ -128,6 +128,7 @@ def test_negation_moves_a_sentiment_label():
         ("Loved this place.", "Did not love this place."),
         ("I would highly recommend it.", "I would not recommend it."),
         ("Highly recommended.", "Not recommended."),
+        ("Would buy again.", "Would not buy again."),
         ("Will be back!", "Will not be back!"),
         ("The case is well made and fits perfectly.", "The case is not well made and does not fit perfectly."),
         ("I found the menus intuitive.", "I did not find the menus intuitive."),
@@ -140,6 +141,18 @@ def test_negation_moves_a_sentiment_label():
 )
 def test_praise_is_negated_in_each_frame(before, after):
     assert moved(sibyl.AddNegation, before, 1) == (after, [1, 0])
+
+
+@pytest.mark.parametrize(
+    ("text", "label", "flips"),
+    [
+        ("Sometimes the screen is terrible.", 0, False),
+        ("However, the screen is terrible.", 0, True),
+        ("Great phone. I plan to buy it again.", 1, False),
+    ],
+)
+def test_a_hedge_or_a_plan_to_buy_again_blocks_a_flip(text, label, flips):
+    assert (moved(sibyl.ChangeAntonym, text, label)[0] != text) == flips
 
 
 def test_a_promise_to_return_is_an_opinion():

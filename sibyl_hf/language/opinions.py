@@ -90,6 +90,9 @@ def find_opinions(words: Words, negations: list[Negation] | None = None) -> list
 
 
 def _phrase_at(words: Words, index: int) -> Opinion | None:
+    promised = words[index] in _RETURNING and _is_promised(words, index)
+    if promised and (verdict := _VERDICT.match(words.phrase(index, index + 5))):
+        return Opinion(range(index, index + len(verdict[0].split())), 1, 1.0, [], "v")
     for phrase, sign, opposite in _phrases().get(words[index], ()):
         if words.lower[index : index + len(phrase)] == phrase:
             return Opinion(
@@ -99,9 +102,6 @@ def _phrase_at(words: Words, index: int) -> Opinion | None:
                 [opposite] * bool(opposite),
                 "phrase" if opposite else None,
             )
-    promised = words[index] in _RETURNING and _is_promised(words, index)
-    if promised and (verdict := _VERDICT.match(words.phrase(index, index + 5))):
-        return Opinion(range(index, index + len(verdict[0].split())), 1, 1.0, [], "v")
     stars = words[index] in ("star", "stars") and _STARS.get(words[index - 1])
     if sign := stars or _ratings().get(words[index]) or lexicon.emoji_signs().get(words[index]) or 0:
         return Opinion(range(index, index + 1), sign, 1.0, [])

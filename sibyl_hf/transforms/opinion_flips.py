@@ -106,7 +106,9 @@ def _is_clear(reading: _Reading, side: int, moved: float, total: float, turned: 
     if side > 0:
         return words_a_flip <= (20 if moved == total else 6 if moved > 0.6 * total else 0)
     unexplained = set(reading.negations) - {opinion.negation for opinion in turned}
-    return moved == total and words_a_flip <= 12 and not unexplained and _HEDGES.isdisjoint(reading.words.lower[1:])
+    linked = reading.words[0] in ("but", "however")  # As an opening word, each contrasts with an earlier text.
+    hedged = not _HEDGES.isdisjoint(reading.words.lower[linked:])
+    return moved == total and words_a_flip <= 12 and not unexplained and not hedged
 
 
 def _may_be_opinion(word: str) -> bool:
