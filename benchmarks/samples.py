@@ -14,8 +14,8 @@ import datasets
 from nlpaug.augmenter import word
 
 from sibyl_hf import TRANSFORMS
-from sibyl_hf.language.sentences import sentence_spans
-from sibyl_hf.transforms.edits import differences
+from sibyl_hf.text.edits import differences
+from sibyl_hf.text.sentences import sentence_spans
 
 ON_REVIEWS = "ChangeSynonym ChangeAntonym ChangeHyponym ChangeHypernym ChangeCohyponym AddNegation RemoveNegation"
 ON_TOPICS = "ChangeNumber ChangeName ChangeLocation"

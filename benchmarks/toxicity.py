@@ -23,10 +23,10 @@ from transformers import AutoTokenizer, set_seed
 from sibyl_hf import SibylTrainer, negated_test_set
 from sibyl_hf.defaults import SMALL_ENCODER, TOXICITY_MODEL
 from sibyl_hf.evaluation.comparison_table import markdown_table
-from sibyl_hf.language import lexicon
-from sibyl_hf.language.negation import find_negations
-from sibyl_hf.language.words import Words
 from sibyl_hf.models import BertBiLstm, LstmCnn
+from sibyl_hf.text import lexicon
+from sibyl_hf.text.negation import find_negations
+from sibyl_hf.text.words import Words
 from sibyl_hf.toxicity.detector import METHODS, Options, ToxicityDetector
 from sibyl_hf.toxicity.scorers import ScoreBook, toxicity
 from sibyl_hf.toxicity.word_classes import is_foul

@@ -1,4 +1,4 @@
-"""Build the tables in `sibyl_hf/language/data`. Needs the `lexicon` extra.
+"""Build the tables in `sibyl_hf/text/data`. Needs the `lexicon` extra.
 
     python -m nltk.downloader wordnet omw-1.4 opinion_lexicon
     python scripts/build_lexicon.py
@@ -28,9 +28,9 @@ from nltk.corpus import wordnet as wn
 from wordfreq import top_n_list, zipf_frequency
 
 from sibyl_hf.defaults import SMALL_ENCODER
-from sibyl_hf.inference import embeddings, load, unit_rows
-from sibyl_hf.language import grammar
-from sibyl_hf.language.lexicon import DATA, listed, sections
+from sibyl_hf.models.inference import embeddings, load, unit_rows
+from sibyl_hf.text import grammar
+from sibyl_hf.text.lexicon import DATA, listed, sections
 
 FORMS = {"n": ("NN", "NNS"), "v": ("VB", "VBZ", "VBD", "VBN", "VBG"), "a": (), "r": ()}
 COARSE = {"NN": "n", "VB": "v", "JJ": "a", "RB": "r"}

@@ -11,7 +11,7 @@ from sibyl_hf.registration import register_pipeline_when_loaded
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
-    from sibyl_hf.accuracy import weighted_top_k_accuracy as weighted_top_k_accuracy
+    from sibyl_hf.data.accuracy import weighted_top_k_accuracy as weighted_top_k_accuracy
     from sibyl_hf.evaluation.attacks import attack as attack
     from sibyl_hf.evaluation.comparison import compare as compare
     from sibyl_hf.evaluation.embeddings import plot_embeddings as plot_embeddings
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from sibyl_hf.transforms import *  # noqa: F403
 
 _HOMES = {
-    "weighted_top_k_accuracy": "accuracy",
+    "weighted_top_k_accuracy": "data.accuracy",
     "attack": "evaluation.attacks",
     "compare": "evaluation.comparison",
     "plot_embeddings": "evaluation.embeddings",

@@ -4,7 +4,7 @@ import re
 
 import gradio as gr
 
-from sibyl_hf.accuracy import as_matrices, row_scores
+from sibyl_hf.data.accuracy import as_matrices, row_scores
 
 MAX_ROWS, MAX_CELL = 500, 2000
 EXAMPLE = [

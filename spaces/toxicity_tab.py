@@ -12,9 +12,9 @@ from gradio.processing_utils import save_file_to_cache
 from gradio.utils import get_upload_folder
 from limits import MAX_FILE_BYTES, MAX_FILE_ROWS, checked_text, mistakes_shown
 
+from sibyl_hf.cli.jobs import score_file
+from sibyl_hf.data.files.reader import SUFFIXES, open_source
 from sibyl_hf.defaults import TOXICITY_MODEL
-from sibyl_hf.files.jobs import score_file
-from sibyl_hf.files.reader import SUFFIXES, open_source
 from sibyl_hf.toxicity.columns import ToxicityColumns, shared_scorer
 from sibyl_hf.toxicity.detector import METHODS, ToxicityDetector
 

@@ -5,7 +5,7 @@ from typing import Any
 import datasets
 import evaluate
 
-from sibyl_hf.accuracy import as_matrices, weighted_top_k_accuracy
+from sibyl_hf.data.accuracy import as_matrices, weighted_top_k_accuracy
 
 _DESCRIPTION = """Accuracy for soft labels. The reference's j-th class earns its weight if it is also the
 prediction's j-th, for j up to k. Classes tied in the reference count in either order."""

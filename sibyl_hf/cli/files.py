@@ -7,8 +7,8 @@ from argparse import Namespace
 from dataclasses import fields
 from typing import Any
 
-from sibyl_hf.files.jobs import Mapper, augment_file, score_file
-from sibyl_hf.files.reader import open_source
+from sibyl_hf.cli.jobs import Mapper, augment_file, score_file
+from sibyl_hf.data.files.reader import open_source
 from sibyl_hf.ray_data import ray_map
 from sibyl_hf.toxicity.columns import ToxicityColumns
 from sibyl_hf.transforms import Compose, Sample, Transform, load_transform

@@ -8,12 +8,12 @@ from typing import Any
 
 import transformers
 
+from sibyl_hf.data.columns import require_column
+from sibyl_hf.data.files.reader import open_source
 from sibyl_hf.evaluation import attacks, suites
 from sibyl_hf.evaluation.embeddings import plot_embeddings
 from sibyl_hf.extras import require
-from sibyl_hf.files.reader import open_source
-from sibyl_hf.inference import load
-from sibyl_hf.transforms.rows import require_column
+from sibyl_hf.models.inference import load
 
 
 def _subject_and_rows(args: Namespace) -> tuple[Any, Any]:

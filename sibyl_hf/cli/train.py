@@ -15,16 +15,16 @@ import datasets
 import transformers
 from transformers.trainer_utils import get_last_checkpoint
 
+from sibyl_hf.data.columns import require_column
+from sibyl_hf.data.files.reader import open_source, open_splits
+from sibyl_hf.data.labels import Classes, agreed_classes
+from sibyl_hf.data.pool import dataset_classes
 from sibyl_hf.evaluation import comparison
 from sibyl_hf.evaluation.recipes import named_entry
-from sibyl_hf.files.reader import open_source, open_splits
-from sibyl_hf.labels import Classes, agreed_classes
 from sibyl_hf.training.examples import Examples
 from sibyl_hf.training.quick import quick_arguments, quick_trainer
 from sibyl_hf.training.sampling import sample_by_class
 from sibyl_hf.transforms import SentMix, preview
-from sibyl_hf.transforms.pool import dataset_classes
-from sibyl_hf.transforms.rows import require_column
 
 DEMO_DATA = str(files("sibyl_hf.cli") / "demo_data.csv")
 MAX_SCORED = 2000

@@ -10,13 +10,13 @@ from typing import Any
 
 import numpy as np
 
+from sibyl_hf.data.draws import MASK, Draws
 from sibyl_hf.defaults import SMALL_ENCODER
-from sibyl_hf.inference import embeddings, load_shared, unit_rows
-from sibyl_hf.language import grammar as g
-from sibyl_hf.language import lexicon
-from sibyl_hf.language.words import Words
+from sibyl_hf.models.inference import embeddings, load_shared, unit_rows
+from sibyl_hf.text import grammar as g
+from sibyl_hf.text import lexicon
+from sibyl_hf.text.words import Words
 from sibyl_hf.transforms import HomoglyphSwap, RandomCharDel, RandomCharInsert, RandomCharSubst, RandomCharSwap
-from sibyl_hf.transforms.draws import MASK, Draws
 
 _WORD_COSINE = {"a": 0.36, "r": 0.45, "n": 0.55, "v": 0.6}
 """Nouns and verbs drift furthest from their sense, so they must embed closest."""

@@ -11,18 +11,18 @@ from typing import Any
 import numpy as np
 from tqdm.auto import tqdm
 
+from sibyl_hf.data.draws import Draws, fold
+from sibyl_hf.data.labels import top_class
 from sibyl_hf.evaluation.attack_recipes import RECIPES, AttackRecipe, Encoder, keeps_label
 from sibyl_hf.evaluation.report import Report, failure
 from sibyl_hf.evaluation.statistics import wilson
 from sibyl_hf.evaluation.subject import Subject, source_rows
-from sibyl_hf.inference import Scores
-from sibyl_hf.labels import top_class
-from sibyl_hf.language import grammar as g
-from sibyl_hf.language import lexicon
-from sibyl_hf.language.words import Edit, Words
-from sibyl_hf.transforms.draws import Draws, fold
-from sibyl_hf.transforms.edits import splice
-from sibyl_hf.transforms.protection import hide_defaults
+from sibyl_hf.models.inference import Scores
+from sibyl_hf.text import grammar as g
+from sibyl_hf.text import lexicon
+from sibyl_hf.text.edits import splice
+from sibyl_hf.text.protection import hide_defaults
+from sibyl_hf.text.words import Edit, Words
 
 MAX_CHANGED = 0.4
 """The largest share of a text's words that an attack may change, though two are always allowed."""

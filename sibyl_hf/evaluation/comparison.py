@@ -17,18 +17,18 @@ from datasets.fingerprint import Hasher
 from tqdm.auto import tqdm
 from transformers import PrinterCallback
 
-from sibyl_hf.atomic import write_json
+from sibyl_hf.data.atomic import write_json
+from sibyl_hf.data.columns import find_label_column, require_column
+from sibyl_hf.data.labels import Classes, ClassSpec, agreed_classes, checked_task, implied_task
+from sibyl_hf.data.pool import arrow_column, dataset_classes
 from sibyl_hf.defaults import SMALL_ENCODER
 from sibyl_hf.evaluation.comparison_table import Comparison, Run
 from sibyl_hf.evaluation.recipes import Entry, entries
-from sibyl_hf.inference import probabilities
-from sibyl_hf.labels import Classes, ClassSpec, agreed_classes, checked_task, implied_task
+from sibyl_hf.models.inference import probabilities
 from sibyl_hf.training.examples import Examples
 from sibyl_hf.training.quick import quick_arguments, quick_trainer
 from sibyl_hf.training.sampling import sample_by_class
 from sibyl_hf.transforms import Transform
-from sibyl_hf.transforms.pool import arrow_column, dataset_classes
-from sibyl_hf.transforms.rows import find_label_column, require_column
 
 FORMAT, VERSION = "sibyl-hf/comparison", 1
 VALIDATION_SHARE = 0.2

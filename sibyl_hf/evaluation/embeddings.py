@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
+from sibyl_hf.data.draws import fold
 from sibyl_hf.evaluation.subject import Subject, source_rows
 from sibyl_hf.evaluation.suites import setting_for, transformed
 from sibyl_hf.extras import require
-from sibyl_hf.inference import embeddings
-from sibyl_hf.transforms.draws import fold
+from sibyl_hf.models.inference import embeddings
 
 PANELS = ("ORIG", "INV", "SIB", "TextMix")
 

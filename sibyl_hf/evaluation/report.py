@@ -13,9 +13,9 @@ from datasets import Dataset, Features, List, Value
 from jinja2 import Environment, PackageLoader
 from markupsafe import Markup
 
-from sibyl_hf.atomic import staged, write_json
+from sibyl_hf.data.atomic import staged, write_json
+from sibyl_hf.data.labels import Classes, Vector
 from sibyl_hf.evaluation.comparison_table import markdown_table, with_spread
-from sibyl_hf.labels import Classes, Vector
 from sibyl_hf.transforms.previews import marked_html
 
 FORMAT, VERSION = "sibyl-hf/report", 1

@@ -12,11 +12,11 @@ from typing import Any
 
 import numpy as np
 
-from sibyl_hf.inference import Scores, load, probabilities, token_limit
-from sibyl_hf.labels import Classes, Vector
+from sibyl_hf.data.columns import find_label_column, require_column
+from sibyl_hf.data.labels import Classes, Vector
+from sibyl_hf.data.pool import Partners, Pool, classes_of, dataset_classes
+from sibyl_hf.models.inference import Scores, load, probabilities, token_limit
 from sibyl_hf.training.window import TokenWindow
-from sibyl_hf.transforms.pool import Partners, Pool, classes_of, dataset_classes
-from sibyl_hf.transforms.rows import find_label_column, require_column
 
 _REMEMBERED = 500_000
 

@@ -10,13 +10,13 @@ from typing import Any
 import numpy as np
 from tqdm.auto import tqdm
 
-from sibyl_hf.accuracy import row_scores
+from sibyl_hf.data.accuracy import row_scores
+from sibyl_hf.data.draws import fold
+from sibyl_hf.data.labels import Vector, checked_task, implied_task
 from sibyl_hf.evaluation.recipes import named_entry
 from sibyl_hf.evaluation.report import Report, failure
 from sibyl_hf.evaluation.statistics import margin, wilson
 from sibyl_hf.evaluation.subject import Sources, Subject, source_rows
-from sibyl_hf.labels import Vector, checked_task, implied_task
-from sibyl_hf.transforms.draws import fold
 from sibyl_hf.transforms.rows import Rows, Setting
 
 Step = tuple[str, str, Vector | None]

@@ -8,7 +8,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from pydantic.alias_generators import to_camel
 
-from sibyl_hf.language.sentences import sentence_spans
+from sibyl_hf.text.sentences import sentence_spans
 
 MAX_TEXT_BYTES = 20_480
 ATTRIBUTES = {

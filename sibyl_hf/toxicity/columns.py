@@ -15,7 +15,7 @@ from sibyl_hf.toxicity.scorers import ModelScorer, Scorer
 @cache
 def shared_scorer(model: str, toxic_label: str | None = None) -> Scorer:
     """A model's scorer, loaded once in each process."""
-    from sibyl_hf.inference import load
+    from sibyl_hf.models.inference import load
 
     return ModelScorer(*load(model), toxic_label)
 

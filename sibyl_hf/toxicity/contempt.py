@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 
-from sibyl_hf.language import grammar as g
-from sibyl_hf.language import lexicon
-from sibyl_hf.language.negation import CONTRACTED, Kind, Negation
-from sibyl_hf.language.words import Words, word_set
+from sibyl_hf.text import grammar as g
+from sibyl_hf.text import lexicon
+from sibyl_hf.text.negation import CONTRACTED, Kind, Negation
+from sibyl_hf.text.words import Words, word_set
 
 _END = r"(?: at all| anymore| here| anywhere| whatsoever)?$"
 _LIFE = re.compile(

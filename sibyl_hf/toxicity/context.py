@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import re
 
-from sibyl_hf.language.negation import find_negations, has_cue
-from sibyl_hf.language.words import Words
+from sibyl_hf.text.edits import splice
+from sibyl_hf.text.negation import find_negations, has_cue
+from sibyl_hf.text.words import Words
 from sibyl_hf.toxicity.contempt import find_contempt
 from sibyl_hf.toxicity.denials import Denial, find_denial
 from sibyl_hf.toxicity.results import Span, Steps, Verdict
 from sibyl_hf.toxicity.scorers import Scores, toxicity
 from sibyl_hf.toxicity.undercuts import insults_anyway
-from sibyl_hf.transforms.edits import splice
 
 WORTH_CLEARING = 0.1
 """Below this, a denial has nothing left to clear, and the second scoring is saved."""

@@ -9,10 +9,10 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 
-from sibyl_hf.language import grammar as g
-from sibyl_hf.language import lexicon
-from sibyl_hf.language.negation import CONTRACTED, NEGATIVE_PRONOUNS, Kind, Negation
-from sibyl_hf.language.words import Words, word_set
+from sibyl_hf.text import grammar as g
+from sibyl_hf.text import lexicon
+from sibyl_hf.text.negation import CONTRACTED, NEGATIVE_PRONOUNS, Kind, Negation
+from sibyl_hf.text.words import Words, word_set
 from sibyl_hf.toxicity.undercuts import is_taken_back
 from sibyl_hf.toxicity.word_classes import is_foul, is_hostile, letter
 

@@ -10,8 +10,8 @@ from numbers import Real
 from typing import Any
 
 from sibyl_hf.defaults import TOXICITY_MODEL
-from sibyl_hf.language.sentences import sentence_spans
-from sibyl_hf.language.words import Words
+from sibyl_hf.text.sentences import sentence_spans
+from sibyl_hf.text.words import Words
 from sibyl_hf.toxicity import paper
 from sibyl_hf.toxicity.context import in_context
 from sibyl_hf.toxicity.results import Span, Steps, Verdict

@@ -8,14 +8,14 @@ from dataclasses import dataclass
 from math import prod
 from statistics import fmean
 
-from sibyl_hf.language import lexicon
-from sibyl_hf.language.grammar import is_content_word
-from sibyl_hf.language.negating import without_cue
-from sibyl_hf.language.negation import Negation, find_negations
-from sibyl_hf.language.words import Edit, Words
+from sibyl_hf.text import lexicon
+from sibyl_hf.text.edits import splice
+from sibyl_hf.text.grammar import is_content_word
+from sibyl_hf.text.negating import without_cue
+from sibyl_hf.text.negation import Negation, find_negations
+from sibyl_hf.text.words import Edit, Words
 from sibyl_hf.toxicity.results import Span, Steps, Verdict
 from sibyl_hf.toxicity.scorers import Scores, toxicity
-from sibyl_hf.transforms.edits import splice
 
 Paraphraser = Callable[[list[str]], Sequence[Sequence[str]]]
 MAX_ANTONYMS = 5
@@ -165,7 +165,7 @@ def model_paraphraser(name: str, count: int = 3) -> Paraphraser:
     """Paraphrases by beam search from a seq2seq model."""
 
     def paraphrase(texts: list[str]) -> list[list[str]]:
-        from sibyl_hf.inference import generate
+        from sibyl_hf.models.inference import generate
 
         return generate(name, [f"paraphrase: {text}" for text in texts], 96, count)
 

@@ -61,7 +61,7 @@ class ModelScorer:
     """A Hugging Face classifier. A multi-label head is read by sigmoid, and any other by softmax."""
 
     def __init__(self, model: Any, tokenizer: Any, toxic_label: str | None = None, bf16: bool | None = None) -> None:
-        from sibyl_hf.inference import prefer_fast_attention
+        from sibyl_hf.models.inference import prefer_fast_attention
 
         self.model, self.tokenizer, self.bf16 = prefer_fast_attention(model, bf16), tokenizer, bf16
         self.names = [model.config.id2label[index] for index in range(model.config.num_labels)]
@@ -69,7 +69,7 @@ class ModelScorer:
         self.multi_label = model.config.problem_type == "multi_label_classification" or len(self.names) == 1
 
     def score(self, texts: Sequence[str]) -> list[Scores]:
-        from sibyl_hf.inference import run_batches, token_limit
+        from sibyl_hf.models.inference import run_batches, token_limit
 
         # A tokenizer cannot take a lone surrogate, and a text past the model's limit is scored in pieces.
         limit = token_limit(self.model, self.tokenizer)
@@ -93,7 +93,7 @@ class ModelScorer:
 def as_scorer(scorer: Any) -> Scorer:
     """A scorer as it is, or one made from a function or from a model's name."""
     if isinstance(scorer, str):
-        from sibyl_hf.inference import load
+        from sibyl_hf.models.inference import load
 
         return ModelScorer(*load(scorer))
     if hasattr(scorer, "score"):

@@ -6,12 +6,12 @@ from collections.abc import Iterable
 from typing import Any
 
 from sibyl_hf.defaults import TOXICITY_MODEL
-from sibyl_hf.language import grammar as g
-from sibyl_hf.language.negation import find_negations
-from sibyl_hf.language.words import Words, match_case
+from sibyl_hf.text import grammar as g
+from sibyl_hf.text.edits import splice
+from sibyl_hf.text.negation import find_negations
+from sibyl_hf.text.words import Words, match_case
 from sibyl_hf.toxicity.detector import ToxicityDetector
 from sibyl_hf.toxicity.word_classes import is_foul
-from sibyl_hf.transforms.edits import splice
 
 
 def negated_test_set(

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 
-from sibyl_hf.language import grammar as g
-from sibyl_hf.language import lexicon
-from sibyl_hf.language.negation import Negation
-from sibyl_hf.language.words import Words
+from sibyl_hf.text import grammar as g
+from sibyl_hf.text import lexicon
+from sibyl_hf.text.negation import Negation
+from sibyl_hf.text.words import Words
 from sibyl_hf.toxicity.word_classes import is_hostile, is_plain_abuse
 
 _REACH = 30

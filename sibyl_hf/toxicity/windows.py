@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from sibyl_hf.language import grammar as g
-from sibyl_hf.language import lexicon
-from sibyl_hf.language.sentences import sentence_spans
-from sibyl_hf.language.words import Words, word_set
+from sibyl_hf.text import grammar as g
+from sibyl_hf.text import lexicon
+from sibyl_hf.text.sentences import sentence_spans
+from sibyl_hf.text.words import Words, word_set
 from sibyl_hf.toxicity.word_classes import is_plain_abuse
 
 WINDOW_WORDS = 64

@@ -8,7 +8,7 @@ from typing import Any
 
 from transformers import IntervalStrategy
 
-from sibyl_hf.labels import Classes
+from sibyl_hf.data.labels import Classes
 from sibyl_hf.transforms.mixtures import pair_weights
 from sibyl_hf.transforms.rows import PairWeights
 

@@ -14,15 +14,15 @@ from typing import Any
 import numpy as np
 import torch
 
-from sibyl_hf.labels import Vector, top_class
+from sibyl_hf.data.draws import Draws, fold
+from sibyl_hf.data.labels import Vector, top_class
+from sibyl_hf.data.pool import Partners
 from sibyl_hf.training import adaptive, self_training
 from sibyl_hf.training.examples import Examples
 from sibyl_hf.training.opinions import write_opinion
 from sibyl_hf.training.recipe import Recipe
 from sibyl_hf.training.window import TokenWindow
 from sibyl_hf.transforms import Transform
-from sibyl_hf.transforms.draws import Draws, fold
-from sibyl_hf.transforms.pool import Partners
 from sibyl_hf.transforms.rows import Rows, Setting
 
 STAMP = "sibyl_stamp"

@@ -8,7 +8,7 @@ from typing import Any
 
 import torch
 
-from sibyl_hf.inference import encoder_of
+from sibyl_hf.models.inference import encoder_of
 from sibyl_hf.models.shared import mean_pool
 
 OTHERS = "sibyl_others"

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from datasets import Dataset
 
-from sibyl_hf.labels import Classes, agreed_classes
-from sibyl_hf.transforms.pool import Partners, Pool, classes_of, dataset_classes
-from sibyl_hf.transforms.rows import find_label_column, require_column
+from sibyl_hf.data.columns import find_label_column, require_column
+from sibyl_hf.data.labels import Classes, agreed_classes
+from sibyl_hf.data.pool import Partners, Pool, classes_of, dataset_classes
 
 
 def as_dataset(rows: Any, text_column: str, role: str) -> Dataset:

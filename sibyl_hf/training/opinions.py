@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from functools import cache
 
-from sibyl_hf.language import grammar as g
-from sibyl_hf.language import lexicon
-from sibyl_hf.language.words import article
-from sibyl_hf.transforms.draws import Draws
+from sibyl_hf.data.draws import Draws
+from sibyl_hf.text import grammar as g
+from sibyl_hf.text import lexicon
+from sibyl_hf.text.words import article
 
 _SUBJECTS = ("it", "this", "this one", "the whole thing", "everything", "the result", "the experience", "the quality")
 _THINGS = ("piece of work", "effort", "thing", "experience", "choice")

@@ -7,8 +7,8 @@ from typing import Any
 
 from transformers import TrainingArguments, set_seed
 
-from sibyl_hf.inference import default_device, has_bf16, load
-from sibyl_hf.labels import Classes
+from sibyl_hf.data.labels import Classes
+from sibyl_hf.models.inference import default_device, has_bf16, load
 from sibyl_hf.training.trainer import SibylTrainer
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any
 
-from sibyl_hf.labels import Classes
+from sibyl_hf.data.labels import Classes
 from sibyl_hf.transforms import Transform
 from sibyl_hf.transforms.base import check_share
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from sibyl_hf.accuracy import row_scores
+from sibyl_hf.data.accuracy import row_scores
 from sibyl_hf.training.adaptive import Confusion, confused_pairs
 
 

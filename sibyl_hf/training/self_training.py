@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from scipy.special import softmax
 
-from sibyl_hf.inference import Scores, encoder_of, run_batches, unit_rows
+from sibyl_hf.models.inference import Scores, encoder_of, run_batches, unit_rows
 from sibyl_hf.models.shared import mean_pool
 from sibyl_hf.training.contrastive import last_hidden_states
 

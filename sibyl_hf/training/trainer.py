@@ -15,8 +15,9 @@ from accelerate.utils import broadcast_object_list
 from torch.nn.functional import cross_entropy, one_hot
 from transformers import Trainer, TrainerCallback, TrainingArguments
 
-from sibyl_hf.inference import encoder_of, token_limit
-from sibyl_hf.labels import Classes, ClassSpec, checked_task, implied_task
+from sibyl_hf.data.draws import fold
+from sibyl_hf.data.labels import Classes, ClassSpec, checked_task, implied_task
+from sibyl_hf.models.inference import encoder_of, token_limit
 from sibyl_hf.training import adaptive as adapting
 from sibyl_hf.training import self_training
 from sibyl_hf.training.batches import STAMP, PlainBatches, RowNumbers, Steering, Tickets, TrainingBatches
@@ -27,7 +28,6 @@ from sibyl_hf.training.recipe import Recipe, default_recipe
 from sibyl_hf.training.scores import scores_and_confusions
 from sibyl_hf.training.tmix import mixed_hidden_states
 from sibyl_hf.transforms import Compose, SentMix, Transform
-from sibyl_hf.transforms.draws import fold
 
 logger = logging.getLogger("transformers.sibyl_hf")
 STATE_KEY, STATE_VERSION = "sibyl_hf", 1

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from sibyl_hf.data.draws import fold
 from sibyl_hf.transforms.base import Transform
-from sibyl_hf.transforms.binding import Binding, bind
 from sibyl_hf.transforms.compose import Compose
-from sibyl_hf.transforms.draws import fold
+from sibyl_hf.transforms.mapping.binding import Binding, bind
 
 
 def as_transform(transform: Transform | Sequence[Transform]) -> Transform:

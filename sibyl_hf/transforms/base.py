@@ -14,12 +14,12 @@ from typing import Any, ClassVar, dataclass_transform
 from weakref import WeakKeyDictionary
 
 import sibyl_hf
-from sibyl_hf.labels import Classes, ClassSpec, checked_task
-from sibyl_hf.transforms import callsite
-from sibyl_hf.transforms.binding import Binding, as_texts, bind_caller, fresh_places
-from sibyl_hf.transforms.draws import MASK, fold, step
-from sibyl_hf.transforms.pool import Partners
-from sibyl_hf.transforms.protection import Protected, compile_protected, hide, hide_defaults, hide_markup
+from sibyl_hf.data.draws import MASK, fold, step
+from sibyl_hf.data.labels import Classes, ClassSpec, checked_task
+from sibyl_hf.data.pool import Partners
+from sibyl_hf.text.protection import Protected, compile_protected, hide, hide_defaults, hide_markup
+from sibyl_hf.transforms.mapping import callsite
+from sibyl_hf.transforms.mapping.binding import Binding, as_texts, bind_caller, fresh_places
 from sibyl_hf.transforms.rows import Rows, Setting
 
 TRANSFORMS: dict[str, type[Transform]] = {}

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from functools import cached_property
 
-from sibyl_hf.language.words import Edit
-from sibyl_hf.transforms.draws import Draws
+from sibyl_hf.data.draws import Draws
+from sibyl_hf.text.words import Edit
 from sibyl_hf.transforms.editing import Rated
 from sibyl_hf.transforms.insertion import word_starts
 from sibyl_hf.transforms.swaps import ChangeSynonym

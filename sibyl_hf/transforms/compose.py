@@ -7,9 +7,9 @@ from dataclasses import field, replace
 from functools import cached_property
 from typing import Any
 
-from sibyl_hf.labels import Classes, agreed_classes
+from sibyl_hf.data.draws import Draws, fold
+from sibyl_hf.data.labels import Classes, agreed_classes
 from sibyl_hf.transforms.base import TRANSFORMS, Effect, Transform
-from sibyl_hf.transforms.draws import Draws, fold
 from sibyl_hf.transforms.rows import Rows, Setting
 
 KINDS = {"inv": ("INV", "INV"), "sib": ("SIB", "SIB"), "invsib": ("INV", "SIB")}

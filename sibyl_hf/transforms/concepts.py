@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections import Counter
 from typing import Any
 
-from sibyl_hf.language import grammar as g
-from sibyl_hf.language import lexicon
-from sibyl_hf.language.words import Words, word_set
+from sibyl_hf.text import grammar as g
+from sibyl_hf.text import lexicon
+from sibyl_hf.text.words import Words, word_set
 
 _EMPTY = word_set("thing things way time lot get got make made said says say one other more most much many such same")
 
@@ -35,7 +35,7 @@ def by_attribution(words: Words, classifier: str) -> list[str]:
     import torch
 
     from sibyl_hf.extras import require
-    from sibyl_hf.inference import load_shared, token_limit
+    from sibyl_hf.models.inference import load_shared, token_limit
 
     attribute = require("captum.attr", "concepts").LayerIntegratedGradients
     model, tokenizer = load_shared(classifier)

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from sibyl_hf.language.contractions import contractions, expansions
-from sibyl_hf.language.words import Edit
-from sibyl_hf.transforms.draws import Draws
+from sibyl_hf.data.draws import Draws
+from sibyl_hf.text.contractions import contractions, expansions
+from sibyl_hf.text.words import Edit
 from sibyl_hf.transforms.editing import Rated
 
 

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from sibyl_hf.labels import Classes, Vector, blend, top_class
-from sibyl_hf.language import lexicon
-from sibyl_hf.language.opinions import evidence
-from sibyl_hf.language.words import Edit
+from sibyl_hf.data.draws import Draws, row_draws
+from sibyl_hf.data.labels import Classes, Vector, blend, top_class
+from sibyl_hf.text import lexicon
+from sibyl_hf.text.edits import edit_count, splice
+from sibyl_hf.text.opinions import evidence
+from sibyl_hf.text.words import Edit
 from sibyl_hf.transforms.base import Effect, Transform, check_share
-from sibyl_hf.transforms.draws import Draws, row_draws
-from sibyl_hf.transforms.edits import edit_count, splice
 from sibyl_hf.transforms.rows import Rows, Setting
 
 _NOTHING: frozenset[str] = frozenset()

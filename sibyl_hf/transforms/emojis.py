@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from functools import cache
 from typing import ClassVar
 
-from sibyl_hf.labels import Vector, blend
-from sibyl_hf.language import grammar as g
-from sibyl_hf.language import lexicon
-from sibyl_hf.language.opinions import evidence
-from sibyl_hf.language.words import Edit, Words
+from sibyl_hf.data.draws import Draws
+from sibyl_hf.data.labels import Vector, blend
+from sibyl_hf.text import grammar as g
+from sibyl_hf.text import lexicon
+from sibyl_hf.text.opinions import evidence
+from sibyl_hf.text.words import Edit, Words
 from sibyl_hf.transforms.base import Effect
-from sibyl_hf.transforms.draws import Draws
 from sibyl_hf.transforms.editing import Rated, SpanTransform, Transmutation, kept_words, leaning
 from sibyl_hf.transforms.insertion import Appended
 from sibyl_hf.transforms.rows import Setting

@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-from sibyl_hf.language import grammar as g
-from sibyl_hf.language import lexicon
-from sibyl_hf.language.words import HIDDEN, Edit, Words, word_set
-from sibyl_hf.transforms.draws import Draws
+from sibyl_hf.data.draws import Draws
+from sibyl_hf.text import grammar as g
+from sibyl_hf.text import lexicon
+from sibyl_hf.text.words import HIDDEN, Edit, Words, word_set
 from sibyl_hf.transforms.editing import Rated
 
 _NUMBER = re.compile(rf"(?<![\w{HIDDEN}#])(?<!\d[.,:/-])\d{{1,9}}(?:,\d{{3}})*(?:\.\d+)?(?![\w{HIDDEN}]|[.,:-]\d)")

@@ -6,12 +6,12 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from sibyl_hf.labels import blend
-from sibyl_hf.language.opinions import find_opinions
-from sibyl_hf.language.words import HIDDEN, Words
+from sibyl_hf.data.draws import Draws, fold, row_draws
+from sibyl_hf.data.labels import blend
+from sibyl_hf.text.opinions import find_opinions
+from sibyl_hf.text.words import HIDDEN, Words
 from sibyl_hf.transforms import concepts
 from sibyl_hf.transforms.base import Effect, Transform
-from sibyl_hf.transforms.draws import Draws, fold, row_draws
 from sibyl_hf.transforms.mixtures import Mixture
 from sibyl_hf.transforms.rows import Rows, Setting
 
@@ -50,7 +50,7 @@ class _Generative(Transform, register=False):
         return draws.shuffled(ranked[: count - 1] + draws.shuffled(ranked[count - 1 : count + 1])[:1])
 
     def write(self, concept_lists: Sequence[Sequence[str]]) -> list[str]:
-        from sibyl_hf.inference import generate
+        from sibyl_hf.models.inference import generate
 
         prompts = [PROMPT.format(", ".join(words)) for words in concept_lists]
         return [best for (best,) in generate(self.model, prompts, max_new_tokens=32)]

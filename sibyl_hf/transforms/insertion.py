@@ -7,11 +7,11 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import ClassVar
 from urllib.parse import unquote
 
-from sibyl_hf.labels import Vector
-from sibyl_hf.language import grammar as g
-from sibyl_hf.language import lexicon
-from sibyl_hf.language.words import HIDDEN, LETTERS, WORD_END, Edit, Words
-from sibyl_hf.transforms.draws import Draws
+from sibyl_hf.data.draws import Draws
+from sibyl_hf.data.labels import Vector
+from sibyl_hf.text import grammar as g
+from sibyl_hf.text import lexicon
+from sibyl_hf.text.words import HIDDEN, LETTERS, WORD_END, Edit, Words
 from sibyl_hf.transforms.editing import Rated, SpanTransform, Transmutation, kept_words, pulled
 from sibyl_hf.transforms.rows import Setting
 

@@ -7,13 +7,15 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
 from typing import Any
 
-from sibyl_hf.labels import Classes, Vector, blend, top_class
-from sibyl_hf.language.sentences import sentence_spans
-from sibyl_hf.language.words import HIDDEN
+from sibyl_hf.data.columns import find_label_column
+from sibyl_hf.data.draws import Draws, row_draws
+from sibyl_hf.data.labels import Classes, Vector, blend, top_class
+from sibyl_hf.data.pool import Partners, Pool
+from sibyl_hf.text.sentences import sentence_spans
+from sibyl_hf.text.words import HIDDEN
 from sibyl_hf.transforms.base import Effect, Transform
-from sibyl_hf.transforms.draws import Draws, row_draws
-from sibyl_hf.transforms.pool import Partners, Pool, StreamBuffer
-from sibyl_hf.transforms.rows import PairWeights, Rows, Setting, find_label_column
+from sibyl_hf.transforms.mapping.stream import StreamBuffer
+from sibyl_hf.transforms.rows import PairWeights, Rows, Setting
 
 _UNIT = re.compile(r"\S+")
 Viewer = Callable[[str], str]

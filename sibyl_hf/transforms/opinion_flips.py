@@ -7,15 +7,15 @@ from collections.abc import Iterator
 from functools import cached_property
 from itertools import takewhile
 
-from sibyl_hf.labels import Vector
-from sibyl_hf.language import grammar as g
-from sibyl_hf.language import lexicon
-from sibyl_hf.language.negating import negate_verb, remove_negation
-from sibyl_hf.language.negating_opinions import negate_opinion
-from sibyl_hf.language.negation import Negation, find_negations, has_cue
-from sibyl_hf.language.opinions import Opinion, find_opinions
-from sibyl_hf.language.words import HIDDEN, Edit, Words, word_set
-from sibyl_hf.transforms.draws import Draws
+from sibyl_hf.data.draws import Draws
+from sibyl_hf.data.labels import Vector
+from sibyl_hf.text import grammar as g
+from sibyl_hf.text import lexicon
+from sibyl_hf.text.negating import negate_verb, remove_negation
+from sibyl_hf.text.negating_opinions import negate_opinion
+from sibyl_hf.text.negation import Negation, find_negations, has_cue
+from sibyl_hf.text.opinions import Opinion, find_opinions
+from sibyl_hf.text.words import HIDDEN, Edit, Words, word_set
 from sibyl_hf.transforms.editing import Rated, Transmutation, leaning, mirrored
 from sibyl_hf.transforms.rows import Setting
 from sibyl_hf.transforms.swaps import RelationSwap

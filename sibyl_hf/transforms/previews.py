@@ -8,13 +8,13 @@ from dataclasses import dataclass
 from html import escape
 from typing import Any
 
-from sibyl_hf.labels import Classes, Vector
+from sibyl_hf.data.columns import find_label_column
+from sibyl_hf.data.labels import Classes, Vector
+from sibyl_hf.data.pool import dataset_classes
+from sibyl_hf.text.edits import differences
 from sibyl_hf.transforms.augmentation import as_transform
 from sibyl_hf.transforms.base import Transform
-from sibyl_hf.transforms.binding import bind
-from sibyl_hf.transforms.edits import differences
-from sibyl_hf.transforms.pool import dataset_classes
-from sibyl_hf.transforms.rows import find_label_column
+from sibyl_hf.transforms.mapping.binding import bind
 
 _STYLES = {"same": "", "removed": "strike red", "added": "bold green"}
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")

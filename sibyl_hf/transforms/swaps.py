@@ -6,12 +6,12 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import ClassVar
 
-from sibyl_hf.language import grammar as g
-from sibyl_hf.language import lexicon
-from sibyl_hf.language.swapping import replacements
-from sibyl_hf.language.words import Edit, Words
+from sibyl_hf.data.draws import Draws
+from sibyl_hf.text import grammar as g
+from sibyl_hf.text import lexicon
+from sibyl_hf.text.swapping import replacements
+from sibyl_hf.text.words import Edit, Words
 from sibyl_hf.transforms.base import Effect
-from sibyl_hf.transforms.draws import Draws
 from sibyl_hf.transforms.editing import Rated, kept_words
 
 

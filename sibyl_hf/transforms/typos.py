@@ -5,10 +5,10 @@ from __future__ import annotations
 from functools import cache
 from string import ascii_lowercase
 
-from sibyl_hf.language import lexicon
-from sibyl_hf.language.words import Edit, match_case
-from sibyl_hf.transforms.draws import Draws
-from sibyl_hf.transforms.edits import splice
+from sibyl_hf.data.draws import Draws
+from sibyl_hf.text import lexicon
+from sibyl_hf.text.edits import splice
+from sibyl_hf.text.words import Edit, match_case
 from sibyl_hf.transforms.word_edits import WordEdit
 
 _KEY_ROWS = ("qwertyuiop", "asdfghjkl", "zxcvbnm")

@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from functools import cache
 from typing import ClassVar
 
-from sibyl_hf.language.words import JOINED, Edit
-from sibyl_hf.transforms.draws import Draws
+from sibyl_hf.data.draws import Draws
+from sibyl_hf.text.edits import edit_count, splice
+from sibyl_hf.text.protection import hide_defaults
+from sibyl_hf.text.words import JOINED, Edit
 from sibyl_hf.transforms.editing import Rated, kept_words
-from sibyl_hf.transforms.edits import edit_count, splice
-from sibyl_hf.transforms.protection import hide_defaults
 
 _CLOSERS = ".,;:!?"
 _SEPARATOR = re.compile(f"[^ {JOINED}]")

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from itertools import takewhile
 
-from sibyl_hf.language import grammar as g
-from sibyl_hf.language import lexicon
-from sibyl_hf.language.negating import MAX_CLAUSE, RESISTS_NEGATION, clause_end, negate_verb, negate_without_subject
-from sibyl_hf.language.opinions import Opinion
-from sibyl_hf.language.words import HIDDEN, Edit, Words, article, word_set
+from sibyl_hf.text import grammar as g
+from sibyl_hf.text import lexicon
+from sibyl_hf.text.negating import MAX_CLAUSE, RESISTS_NEGATION, clause_end, negate_verb, negate_without_subject
+from sibyl_hf.text.opinions import Opinion
+from sibyl_hf.text.words import HIDDEN, Edit, Words, article, word_set
 
 _PREDICATE_LEAD = word_set("a an the one of such some")
 _STATING = word_set(

@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
-from sibyl_hf.language.words import HIDDEN
+from sibyl_hf.text.words import HIDDEN
 
 Protected = str | re.Pattern[str]
 

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from sibyl_hf.language import grammar as g
-from sibyl_hf.language import lexicon
-from sibyl_hf.language.words import Words, word_set
+from sibyl_hf.text import grammar as g
+from sibyl_hf.text import lexicon
+from sibyl_hf.text.words import Words, word_set
 
 _CLAUSE_OPENERS = word_set("that i he she we they i'm it's they're there")
 _NOT_OBJECTS = word_set("me you him us them")

@@ -13,7 +13,7 @@ from sibyl_hf.cli.main import main
 from sibyl_hf.evaluation import comparison
 from sibyl_hf.evaluation.recipes import PAPER, entries, named_entry
 from sibyl_hf.evaluation.report import Report
-from sibyl_hf.language import lexicon
+from sibyl_hf.text import lexicon
 
 JUDGE = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
 MARKUP = "<script>window.ran = 1</script><img src=x onerror='window.ran = 1'>"

@@ -2,10 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sibyl_hf.language import lexicon
-from sibyl_hf.language.negation import find_negations, has_cue
-from sibyl_hf.language.sentences import sentence_spans
-from sibyl_hf.language.words import Words, article
+from sibyl_hf.text import lexicon
+from sibyl_hf.text.negation import find_negations, has_cue
+from sibyl_hf.text.sentences import sentence_spans
+from sibyl_hf.text.words import Words, article
 
 
 def analysed(text):

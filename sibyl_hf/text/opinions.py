@@ -6,10 +6,10 @@ import re
 from dataclasses import dataclass
 from functools import cache
 
-from sibyl_hf.language import grammar as g
-from sibyl_hf.language import lexicon
-from sibyl_hf.language.negation import Kind, Negation, find_negations
-from sibyl_hf.language.words import Words, word_set
+from sibyl_hf.text import grammar as g
+from sibyl_hf.text import lexicon
+from sibyl_hf.text.negation import Kind, Negation, find_negations
+from sibyl_hf.text.words import Words, word_set
 
 _NEGATION_REACH = 6
 _HYPOTHETICAL = word_set("if wish unless hoped hoping hope expected expecting supposed whether tries trying wants")

@@ -12,8 +12,8 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from sibyl_hf.files import label_cells
-from sibyl_hf.files.formats import READERS, same_name
+from sibyl_hf.data.files import label_cells
+from sibyl_hf.data.files.formats import READERS, same_name
 
 Batch = dict[str, list[Any]]
 BATCH_ROWS = 2000

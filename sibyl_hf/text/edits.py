@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 
-from sibyl_hf.language.words import Edit
+from sibyl_hf.text.words import Edit
 
 
 def splice(text: str, edits: list[Edit]) -> str:

@@ -12,14 +12,14 @@ from typing import Any
 import numpy as np
 from tqdm.auto import tqdm
 
-from sibyl_hf.files.reader import Batch, Source
-from sibyl_hf.files.writer import check_target, write
-from sibyl_hf.labels import Classes
+from sibyl_hf.data.columns import check_no_other_labels
+from sibyl_hf.data.files.reader import Batch, Source
+from sibyl_hf.data.files.writer import check_target, write
+from sibyl_hf.data.labels import Classes
 from sibyl_hf.toxicity.columns import ToxicityColumns
 from sibyl_hf.transforms import Transform
 from sibyl_hf.transforms.augmentation import copy_of
-from sibyl_hf.transforms.binding import Binding, bind
-from sibyl_hf.transforms.rows import check_no_other_labels
+from sibyl_hf.transforms.mapping.binding import Binding, bind
 
 POOL_ROWS = 50_000
 Mapper = Callable[[Callable[[Any], Batch], Iterable[Any]], Iterator[Batch]]

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from sibyl_hf.language import grammar as g
-from sibyl_hf.language import lexicon
-from sibyl_hf.language.negation import CONTRACTED, Kind, Negation
-from sibyl_hf.language.words import HIDDEN, Edit, Words, match_case, word_set
+from sibyl_hf.text import grammar as g
+from sibyl_hf.text import lexicon
+from sibyl_hf.text.negation import CONTRACTED, Kind, Negation
+from sibyl_hf.text.words import HIDDEN, Edit, Words, match_case, word_set
 
 _UNDER_NEGATION = {"some": "any", "something": "anything", "someone": "anyone", "somebody": "anybody"}
 _UNDER_NEGATION |= {"somewhere": "anywhere", "already": "yet"}

@@ -15,8 +15,8 @@ from typing import IO, Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from sibyl_hf.atomic import staged
-from sibyl_hf.files.reader import SUFFIXES, Batch
+from sibyl_hf.data.atomic import staged
+from sibyl_hf.data.files.reader import SUFFIXES, Batch
 
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
 _NUMBER = re.compile(r"[+-]?\d+(?:[.,]\d+)?(?:[eE][+-]?\d+)?")

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from sibyl_hf.language import lexicon
-from sibyl_hf.language.words import Words, word_set
+from sibyl_hf.text import lexicon
+from sibyl_hf.text.words import Words, word_set
 
 SUBJECTS = word_set("i you he she it we they u ya")
 OBJECTS = word_set("me you him her it us them u ya this that these those")

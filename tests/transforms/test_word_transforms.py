@@ -7,8 +7,8 @@ from datasets import Dataset
 from helpers import labelled
 
 import sibyl_hf as sibyl
-from sibyl_hf.language import lexicon
-from sibyl_hf.transforms.edits import differences
+from sibyl_hf.text import lexicon
+from sibyl_hf.text.edits import differences
 
 CLASSES = ["neg", "pos"]
 

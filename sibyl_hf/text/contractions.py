@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from sibyl_hf.language import grammar as g
-from sibyl_hf.language.negation import CONTRACTED
-from sibyl_hf.language.words import HIDDEN, Edit, Words, match_case, word_set
+from sibyl_hf.text import grammar as g
+from sibyl_hf.text.negation import CONTRACTED
+from sibyl_hf.text.words import HIDDEN, Edit, Words, match_case, word_set
 
 _HOSTS = word_set("i you he she it we they that there here what who where how")
 _ENDINGS = {"m": "am", "re": "are", "ve": "have", "ll": "will", "d": "would", "s": "is"}

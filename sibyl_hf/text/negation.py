@@ -6,8 +6,8 @@ import re
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
-from sibyl_hf.language import grammar as g
-from sibyl_hf.language.words import APOSTROPHES, Words, word_set
+from sibyl_hf.text import grammar as g
+from sibyl_hf.text.words import APOSTROPHES, Words, word_set
 
 _STEMS = {
     stem: stem for stem in word_set("do does did is are was were has have had could would should must need might")

@@ -9,11 +9,13 @@ from functools import cache, partial
 from types import FrameType
 from typing import TYPE_CHECKING, Any
 
-from sibyl_hf.labels import Classes, agreed_classes, implied_task
-from sibyl_hf.transforms import callsite
-from sibyl_hf.transforms.draws import fold
-from sibyl_hf.transforms.pool import Pool, StreamBuffer, classes_of, dataset_classes
-from sibyl_hf.transforms.rows import Rows, Setting, check_no_other_labels, check_raw_text, find_label_column
+from sibyl_hf.data.columns import check_no_other_labels, check_raw_text, find_label_column
+from sibyl_hf.data.draws import fold
+from sibyl_hf.data.labels import Classes, agreed_classes, implied_task
+from sibyl_hf.data.pool import Pool, classes_of, dataset_classes
+from sibyl_hf.transforms.mapping import callsite
+from sibyl_hf.transforms.mapping.stream import StreamBuffer
+from sibyl_hf.transforms.rows import Rows, Setting
 
 if TYPE_CHECKING:
     from sibyl_hf.transforms.base import Transform

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sibyl_hf.labels import Classes
+from sibyl_hf.data.labels import Classes
 
 Matrix = NDArray[np.float64]
 _TIE = 1e-6

@@ -12,8 +12,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import sibyl_hf as sibyl
-from sibyl_hf.transforms.draws import Draws
-from sibyl_hf.transforms.edits import splice
+from sibyl_hf.data.draws import Draws
+from sibyl_hf.text.edits import splice
 
 LIGHT = [kind for kind in sibyl.TRANSFORMS.values() if not kind.uses_model]
 every = pytest.mark.parametrize("kind", LIGHT, ids=lambda kind: kind.__name__)

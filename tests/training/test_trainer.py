@@ -8,8 +8,8 @@ from huggingface_hub import ModelCard
 from transformers import EarlyStoppingCallback, TrainerCallback
 
 import sibyl_hf as sibyl
-from sibyl_hf.language.opinions import find_opinions
-from sibyl_hf.language.words import Words
+from sibyl_hf.text.opinions import find_opinions
+from sibyl_hf.text.words import Words
 from sibyl_hf.training.paper import paper_preset
 
 WORKERS = [{}, {"dataloader_num_workers": 2, "dataloader_persistent_workers": True}]

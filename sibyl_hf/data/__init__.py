@@ -1,0 +1,1 @@
+"""What the data is: its schema, its labels, pools of partners, and files."""

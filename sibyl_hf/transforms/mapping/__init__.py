@@ -1,0 +1,1 @@
+"""How a transform meets `datasets`: the call site, the schema of the split, and streams."""
