@@ -13,7 +13,9 @@ from gradio.utils import get_upload_folder
 from limits import MAX_FILE_BYTES, MAX_FILE_ROWS, checked_text, mistakes_shown
 
 from sibyl_hf.cli.jobs import score_file
-from sibyl_hf.data.files.reader import SUFFIXES, open_source
+from sibyl_hf.data.files.formats import SUFFIXES
+from sibyl_hf.data.files.output import Output
+from sibyl_hf.data.files.reader import open_source
 from sibyl_hf.defaults import TOXICITY_MODEL
 from sibyl_hf.toxicity.columns import ToxicityColumns, shared_scorer
 from sibyl_hf.toxicity.detector import METHODS, ToxicityDetector
@@ -66,11 +68,11 @@ def score_upload(upload: str | None, method: str) -> str:
         with mistakes_shown(), TemporaryDirectory() as folder:
             _check_size(path)
             source = open_source(str(path))
-            texts = (text for batch in source.batches() for text in batch[source.text_column])
+            texts = (text for batch in source.batches() for text in batch[source.text_columns[0]])
             if source.rows > MAX_FILE_ROWS or sum(len(str(text)) for text in texts) > MAX_FILE_BYTES:
                 raise ValueError(f"The limit is {MAX_FILE_ROWS:,} rows and {MAX_FILE_BYTES:,} characters of text.")
             target = Path(folder) / f"scored{'.csv' if path.suffix.lower() == '.txt' else path.suffix}"
-            score_file(source, target, ToxicityColumns(MODEL, method=method))
+            score_file(source, Output(target), ToxicityColumns(MODEL, method=method))
             return str(save_file_to_cache(target, get_upload_folder()))
     except gr.Error as error:
         raise gr.Error(

@@ -7,17 +7,13 @@ from argparse import Namespace
 from dataclasses import fields
 from typing import Any
 
-from sibyl_hf.cli.jobs import Mapper, augment_file, score_file
+from sibyl_hf.cli.jobs import augment_file, score_file
+from sibyl_hf.cli.sources import mapper_of, output_of, read_options
 from sibyl_hf.data.files.reader import open_source
-from sibyl_hf.ray_data import ray_map
 from sibyl_hf.toxicity.columns import ToxicityColumns
 from sibyl_hf.transforms import Compose, Sample, Transform, load_transform
 from sibyl_hf.transforms.compose import KINDS
 from sibyl_hf.transforms.storage import transform_class
-
-
-def _mapper(args: Namespace) -> Mapper:
-    return ray_map if args.ray else map
 
 
 def _transform(args: Namespace) -> Transform:
@@ -51,14 +47,16 @@ def _on_plain_columns(transform: Transform) -> Transform:
 def augment(args: Namespace) -> None:
     transform = _transform(args)
     transform.label_column = "label" if args.label_column else ""
-    source = open_source(args.input, args.split, text_column=args.text_column, label_column=args.label_column)
-    classes = augment_file(source, args.output, transform, args.copies, _mapper(args))
+    output = output_of(args)
+    source = open_source(args.input, read_options(args), args.split)
+    classes = augment_file(source, output, transform, args.copies, mapper_of(args))
     order = f" Labels are shares of: {', '.join(map(classes.name, range(classes.count)))}." if classes else ""
-    print(f"Wrote {source.rows * (args.copies + 1):,} rows to {args.output}.{order}", file=sys.stderr)
+    print(f"Wrote {source.rows * (args.copies + 1):,} rows to {output}.{order}", file=sys.stderr)
 
 
 def toxicity(args: Namespace) -> None:
     columns = ToxicityColumns(args.model, toxic_label=args.toxic_label, method=args.method, threshold=args.threshold)
-    source = open_source(args.input, args.split, text_column=args.text_column)
-    score_file(source, args.output, columns, _mapper(args))
-    print(f"Wrote {source.rows:,} rows to {args.output}.", file=sys.stderr)
+    output = output_of(args)
+    source = open_source(args.input, read_options(args), args.split)
+    score_file(source, output, columns, mapper_of(args, uses_model=True))
+    print(f"Wrote {source.rows:,} rows to {output}.", file=sys.stderr)

@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from sibyl_hf.cli.arguments import build_parser
+from sibyl_hf.data.errors import InputError
 
 _OPTION = re.compile(
     r"\b(task|classes|text_column|label_column|toxic_label|rate|p|copies|threshold|suites|size|rows|budget|max_length)="
@@ -18,6 +19,8 @@ _OPTION = re.compile(
 
 def as_one_line(error: BaseException) -> str:
     """A library's message, with its Python arguments spelled as options."""
+    if isinstance(error, InputError):
+        return " ".join(error.on_command_line().split())
     message = re.sub(
         r'=\["(\w+)", "(\w+)"\]|=\[\'(\w+)\', \'(\w+)\'\]',
         lambda m: "=" + ",".join(filter(None, m.groups())),

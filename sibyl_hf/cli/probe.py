@@ -8,7 +8,7 @@ from typing import Any
 
 import transformers
 
-from sibyl_hf.data.columns import require_column
+from sibyl_hf.cli.sources import read_options, with_plain_names
 from sibyl_hf.data.files.reader import open_source
 from sibyl_hf.evaluation import attacks, suites
 from sibyl_hf.evaluation.embeddings import plot_embeddings
@@ -18,10 +18,9 @@ from sibyl_hf.models.inference import load
 
 def _subject_and_rows(args: Namespace) -> tuple[Any, Any]:
     transformers.logging.disable_progress_bar()
-    columns = {"text_column": args.text_column, "label_column": args.label_column}
-    source = open_source(args.data, args.split, ("test", "validation", "train"), **columns)
-    require_column(source.columns, source.label_column or args.label_column, "label_column")
-    return load(args.model), source.dataset()
+    source = open_source(args.data, read_options(args), args.split, prefer=("test", "validation", "train"))
+    source.require_labels()
+    return load(args.model), with_plain_names(source, source.dataset())
 
 
 def _show(report: Any, args: Namespace) -> None:

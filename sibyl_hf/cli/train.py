@@ -15,7 +15,7 @@ import datasets
 import transformers
 from transformers.trainer_utils import get_last_checkpoint
 
-from sibyl_hf.data.columns import require_column
+from sibyl_hf.cli.sources import read_options, with_plain_names
 from sibyl_hf.data.files.reader import open_source, open_splits
 from sibyl_hf.data.labels import Classes, agreed_classes
 from sibyl_hf.data.pool import dataset_classes
@@ -34,13 +34,14 @@ def _load(name: str, args: Namespace) -> tuple[dict[str, Any], Classes]:
     """The usual splits of some data, with columns `text` and `label`, and its classes."""
     datasets.disable_progress_bars()
     transformers.logging.disable_progress_bar()
-    openers = open_splits(name, args.text_column, args.label_column)
+    openers = open_splits(name, read_options(args))
     if "train" not in openers:
         raise ValueError(f"{name} has no train split. Its splits are {list(openers)}.")
     sources = {split: openers[split]() for split in ("train", "validation", "test") if split in openers}
-    if sources["train"].label_column is None:
-        require_column(sources["train"].columns, args.label_column, "label_column")
-    splits: dict[str, Any] = {split: source.dataset() for split, source in sources.items() if source.label_column}
+    sources["train"].require_labels()
+    splits: dict[str, Any] = {
+        split: with_plain_names(source, source.dataset()) for split, source in sources.items() if source.label_column
+    }
     seen = dataset_classes(splits["train"], "label")
     given = Classes.given(args.classes) if args.classes else None
     named = hasattr(splits["train"].features["label"], "names")
@@ -108,8 +109,8 @@ def train(args: Namespace) -> None:
             raise ValueError("An adaptive recipe needs a validation split in DATA.")
         options["eval_dataset"] = scored["validation"]
     if args.unlabeled:
-        unlabelled = open_source(args.unlabeled, prefer=("unsupervised", "train"), text_column=args.text_column)
-        options["unlabeled_dataset"] = unlabelled.dataset()
+        unlabelled = open_source(args.unlabeled, read_options(args, label_column=""), prefer=("unsupervised", "train"))
+        options["unlabeled_dataset"] = with_plain_names(unlabelled, unlabelled.dataset())
     labelled = len(Examples(splits["train"], "text", "label", classes).labelled)
     steps = args.steps or max(150, 3 * ceil(labelled / args.batch_size))
     saving = {"save_strategy": "steps", "save_steps": min(max(steps // 5, 1), 500), "save_total_limit": 2}

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from os import PathLike
@@ -19,7 +20,15 @@ def staged(path: str | PathLike[str]) -> Iterator[Path]:
     with TemporaryDirectory(prefix=".sibyl-", dir=target.parent) as folder:
         draft = Path(folder) / "draft"
         yield draft
-        draft.replace(target)
+        put_in_place(draft, target)
+
+
+def put_in_place(draft: Path, target: Path) -> None:
+    """Move a finished file to its name. A file that it replaces passes on its mode, so a private one stays private."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    if target.is_file():
+        shutil.copymode(target, draft)
+    draft.replace(target)
 
 
 def write_json(path: str | PathLike[str], document: Any) -> None:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from pathlib import Path
-
 from sibyl_hf.cli.arguments import shared
 from sibyl_hf.cli.arguments.parser import Commands, Parser, at_least, share
 
@@ -15,9 +13,12 @@ def add_commands(commands: Commands) -> None:
 
 def add_input_and_output(parser: Parser) -> None:
     parser.add_argument("input", metavar="IN", help=shared.DATA)
-    parser.add_argument("output", metavar="OUT", type=Path, help="a file, written by its extension, or a new folder")
+    text = "a file, written by its extension, a new folder, or - for standard output"
+    parser.add_argument("output", metavar="OUT", help=text)
     parser.option("--split", None, "the split of a dataset to read (default: train)")
     shared.add_reading(parser)
+    shared.add_format(parser, "--output-format", "the output's format, where its name does not tell")
+    shared.add_overwrite(parser)
     parser.flag("--ray", "spread the work over a Ray cluster")
 
 

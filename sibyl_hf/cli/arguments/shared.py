@@ -3,14 +3,27 @@
 from __future__ import annotations
 
 from sibyl_hf.cli.arguments.parser import Parser, at_least, class_names
+from sibyl_hf.data.files.formats import Format
 from sibyl_hf.defaults import TOXICITY_MODEL
 
-DATA = "a CSV, TSV, JSONL, Parquet or text file, a dataset folder or a Hub name"
+DATA = "a CSV, TSV, xlsx, JSONL, JSON, Parquet or text file, a dataset folder, a Hub name, or - for standard input"
 
 
 def add_reading(parser: Parser) -> None:
     """How to read a file, and where its text is."""
-    parser.option("--text-column", "text", "the column of text")
+    text = "the column of text; repeat it for several (default: text, or a usual pair such as premise and hypothesis)"
+    parser.option("--text-column", None, text, action="append")
+    parser.option("--encoding", None, "a text file's encoding, such as cp1252 (default: what a BOM declares, or UTF-8)")
+    parser.option("--sheet", None, "the sheet of a workbook, where several have the text column")
+    add_format(parser, "--input-format", "the input's format, where its name does not tell")
+
+
+def add_format(parser: Parser, flag: str, text: str) -> None:
+    parser.option(flag, None, text, Format, choices=list(Format))
+
+
+def add_overwrite(parser: Parser) -> None:
+    parser.flag("--overwrite", "replace the files that this command writes, if they are already there")
 
 
 def add_labels(parser: Parser, classes: str = "the class names in label order, separated by commas") -> None:

@@ -1,37 +1,58 @@
-"""Read labels that a text file spells out."""
+"""Merge the ways in which people type one label. What a label means is for the schema to say."""
 
 from __future__ import annotations
 
-import json
-import re
 from collections import Counter
 from typing import Any
 from unicodedata import normalize
 
-_MISSING = ("", "na", "n/a", "nan", "null", "none")
-"""Among class indices, these mean that a row has no label."""
-_INDEX = re.compile(r"(-1|0|[1-9]\d{0,8})(?:[.,]0+)?")
+from sibyl_hf.data.files.arrow_tables import is_mixed
+from sibyl_hf.data.files.table import as_text
 
 
-def meanings(cells: Counter[str]) -> dict[str, Any]:
-    """What each distinct cell stands for: an index, a name or no label.
+class LabelCells:
+    """Sees a whole label column, and then gives each cell in one spelling.
 
-    Names that differ only in letter case, spaces or a full stop are one class, under its most frequent spelling.
+    Names that differ only in letter case, spaces or a final full stop take the most frequent spelling. An empty cell
+    becomes null. A column that mixes kinds of value, such as numbers and "n/a", becomes text.
+
+    Args:
+        spellings: The spellings that were chosen so far. The splits of one source share them.
+
+    Example:
+        >>> cells = LabelCells({})
+        >>> cells.see(["Pos", "pos ", "pos ", ""])
+        >>> cells.settle()
+        >>> cells.tidy(["Pos", ""])
+        ['pos', None]
     """
-    keys = {cell: normalize("NFKC", cell).casefold().strip().removesuffix(".") for cell, _ in cells.most_common()}
-    indices = {cell: _INDEX.fullmatch(key) for cell, key in keys.items()}
-    if any(indices.values()) and all(indices[cell] or key in _MISSING for cell, key in keys.items()):
-        return {cell: int(match[1]) if match else None for cell, match in indices.items()}
-    spellings: dict[str, str] = {}
-    return {cell: spellings.setdefault(key, cell.strip()) if key else None for cell, key in keys.items()}
 
+    def __init__(self, spellings: dict[str, str]) -> None:
+        self._spellings = spellings
+        self._kinds: set[type] = set()
+        self._counts: Counter[str] = Counter()
+        self._tidied: dict[str, str | None] = {}
 
-def is_vector(cell: str) -> bool:
-    return re.match(r"\s*\[\s*-?\d", cell) is not None
+    def see(self, values: list[Any]) -> None:
+        kinds = set(map(type, values))
+        self._kinds |= kinds
+        if str in kinds:
+            # A list such as "[0.3, 0.7]" may differ on every row, so counting those would fill the memory.
+            self._counts.update(value for value in values if isinstance(value, str) and not value.startswith("["))
 
+    def settle(self) -> None:
+        for cell, _ in self._counts.most_common():
+            words = normalize("NFKC", cell).casefold().split()
+            key = " ".join(words).removesuffix(".")
+            self._tidied[cell] = self._spellings.setdefault(key, cell.strip()) if words else None
 
-def vector(cell: str) -> Any:
-    try:
-        return json.loads(cell)
-    except ValueError:
-        raise ValueError(f"The label {cell!r:.60} is not a list of numbers.") from None
+    @property
+    def are_text(self) -> bool:
+        return str in self._kinds or is_mixed(self._kinds)
+
+    def tidy(self, values: list[Any]) -> list[Any]:
+        if not self.are_text:
+            return values
+        if is_mixed(self._kinds):
+            values = [as_text(value) or None for value in values]
+        return list(map(self._tidied.get, values, values))

@@ -1,102 +1,117 @@
-"""Write batches to a file by its extension, whole or not at all."""
+"""Write a source's rows, changed or with more columns, in the format that the output's name asks for."""
 
 from __future__ import annotations
 
 import codecs
-import csv
-import json
-import re
-import shutil
-from collections.abc import Callable, Iterable, Sequence
-from pathlib import Path
-from tempfile import TemporaryFile
-from typing import IO, Any
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import IO, cast
 
 import pyarrow as pa
-import pyarrow.parquet as pq
+from tqdm.auto import tqdm
 
-from sibyl_hf.data.atomic import staged
-from sibyl_hf.data.files.reader import SUFFIXES, Batch
+from sibyl_hf.data.errors import InputError
+from sibyl_hf.data.files.arrow_tables import write_parquet
+from sibyl_hf.data.files.delimited import DelimitedFile, Dialect
+from sibyl_hf.data.files.delimited_writer import write_delimited
+from sibyl_hf.data.files.formats import Format
+from sibyl_hf.data.files.json_rows import JsonFile, write_json_array, write_json_lines
+from sibyl_hf.data.files.output import Output
+from sibyl_hf.data.files.plain_text import PlainLines, write_lines
+from sibyl_hf.data.files.source import Source
+from sibyl_hf.data.files.table import Batch, row_count
 
-_FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
-_NUMBER = re.compile(r"[+-]?\d+(?:[.,]\d+)?(?:[eE][+-]?\d+)?")
-
-
-def check_target(target: Path, source: str, columns: Sequence[str]) -> None:
-    """Refuse, before any work, an output that would destroy or drop something."""
-    suffix, origin = target.suffix.lower(), Path(source)
-    if (
-        target.exists()
-        and origin.exists()
-        and (target.samefile(origin) or origin.resolve() in target.resolve().parents)
-    ):
-        raise ValueError(f"{target} is the input. Choose another output.")
-    if suffix and suffix not in SUFFIXES:
-        raise ValueError(
-            f"Cannot write {target}. Its extension must be one of {', '.join(SUFFIXES)}, or none for a folder."
-        )
-    if target.exists() and (target.is_dir() == bool(suffix) or (target.is_dir() and any(target.iterdir()))):
-        raise ValueError(f"{target} is in the way. Choose a file's name, or a new or empty folder.")
-    if suffix == ".txt" and len(columns) > 1:
-        raise ValueError(
-            f"A .txt file holds text alone, and would lose the columns of {list(columns)}. Use .csv or .jsonl."
-        )
+Types = Mapping[str, pa.DataType]
+"""Columns' names, and their types for Parquet."""
 
 
-def write(target: Path, batches: Iterable[Batch], features: Callable[[], Any]) -> None:
-    """`features` is called only for Parquet, which needs the types first."""
-    suffix = target.suffix.lower()
-    target.parent.mkdir(parents=True, exist_ok=True)
-    # A file without a name leaves nothing behind, even when the process is killed outright.
-    with TemporaryFile(dir=target.parent) as spool:
-        if suffix in (".parquet", ""):
-            schema = features().arrow_schema
-            try:
-                with pq.ParquetWriter(spool, schema) as parquet:
-                    for batch in batches:
-                        parquet.write_table(pa.table(batch, schema=schema))
-            except pa.ArrowException as error:
-                raise ValueError(f"Parquet cannot hold these columns: {error} Use .jsonl.") from None
-        else:
-            _write_text(spool, suffix, batches)
-        spool.seek(0)
-        with staged(target) as draft:
-            if not suffix:
-                draft.mkdir()
-            with (draft if suffix else draft / "train.parquet").open("wb") as file:
-                shutil.copyfileobj(spool, file)
+def write_rows(source: Source, output: Output, batches: Iterable[Batch], types: Types | None = None) -> None:
+    """Write rows that were made from a source.
+
+    Args:
+        source: It gives the columns, their types, and a CSV file's separator.
+        output: Where to write.
+        batches: The rows, with the source's columns and then the new ones.
+        types: The columns that are new, or that no longer have the source's type.
+    """
+    types = types or {}
+    names = list(dict.fromkeys([*source.columns, *types]))
+    output.check(source.name)
+    kind = output_format(source, output, len(names))
+    if kind is Format.TXT and len(names) > 1:
+        raise InputError(f"A .txt file holds text alone, and would lose the columns of {names}. Use .csv or .jsonl.")
+    ordered = ({name: batch[name] for name in names} for batch in batches)
+    with output.opened() as file:
+        _write_format(file, kind, source, ordered, names, types)
 
 
-def _write_text(spool: IO[bytes], suffix: str, batches: Iterable[Batch]) -> None:
-    # Inside a JSON string, this error handler writes a lone surrogate as its valid escape.
-    file = codecs.getwriter("utf-8")(spool, "backslashreplace")
-    table = csv.writer(file, delimiter="\t" if suffix == ".tsv" else ",")
-    encode = json.JSONEncoder(ensure_ascii=False, default=_spelled).encode
-    for number, batch in enumerate(batches):
-        # JSON has no NaN, and a spreadsheet shows a missing number as an empty cell.
-        rows = zip(*([None if value != value else value for value in column] for column in batch.values()), strict=True)
-        if suffix in (".csv", ".tsv"):
-            table.writerows(map(_cell, row) for row in ([batch, *rows] if number == 0 else rows))
-        elif suffix == ".txt":
-            file.write("".join(_line(text) for (text,) in rows))
-        else:
-            file.write("".join(f"{encode(dict(zip(batch, row, strict=True)))}\n" for row in rows))
+def _write_format(
+    file: IO[bytes], kind: Format, source: Source, batches: Iterable[Batch], names: list[str], types: Types
+) -> None:
+    if kind is Format.PARQUET:
+        write_parquet(file, batches, _with_types(source.arrow_schema, types))
+    elif kind is Format.XLSX:
+        from sibyl_hf.data.files.workbook_writer import write_workbook  # openpyxl is slow to import.
+
+        write_workbook(file, names, batches)
+    elif kind in (Format.CSV, Format.TSV):
+        dialect = own_dialect(source, kind) or Dialect("\t" if kind is Format.TSV else ",")
+        # Changed texts may not fit the source's encoding. With a BOM, Excel too reads UTF-8.
+        encoding = dialect.encoding if dialect.encoding.startswith("utf") else "utf-8-sig"
+        with encoded(file, encoding) as text:
+            write_delimited(text, names, batches, dialect.separator)
+    else:
+        write_text = {Format.JSONL: write_json_lines, Format.JSON: write_json_array, Format.TXT: write_lines}[kind]
+        with encoded(file, "utf-8") as text:
+            write_text(text, batches)
 
 
-def _spelled(value: Any) -> str:
-    if isinstance(value, bytes):
-        raise ValueError("A column holds binary data, which only .parquet can keep.")
-    return str(value)
+def output_format(source: Source, output: Output, column_count: int) -> Format:
+    """The format that is stated. Standard output takes the source's own if that is text, and else JSONL."""
+    if output.stated_format:
+        return output.stated_format
+    table = source.table
+    if isinstance(table, DelimitedFile):
+        return Format.TSV if table.dialect.separator == "\t" else Format.CSV
+    if isinstance(table, PlainLines):
+        return Format.TXT if column_count == 1 else Format.CSV
+    return Format.JSON if isinstance(table, JsonFile) and table.is_array else Format.JSONL
 
 
-def _cell(value: Any) -> Any:
-    """A cell that a spreadsheet would run as a formula gets a leading apostrophe."""
-    if isinstance(value, str):
-        return f"'{value}" if _FORMULA.match(value) and not _NUMBER.fullmatch(value) else value
-    return json.dumps(value, ensure_ascii=False, default=_spelled) if isinstance(value, list | dict | bytes) else value
+def own_dialect(source: Source, kind: Format) -> Dialect | None:
+    """The source's dialect, if it is a delimited file and the output is of the same kind."""
+    table = source.table
+    if not isinstance(table, DelimitedFile):
+        return None
+    has_tabs = table.dialect.separator == "\t"
+    if kind is Format.CSV:
+        is_same_kind = not has_tabs or table.file.format is Format.CSV
+    else:
+        is_same_kind = has_tabs and kind in (Format.TSV, Format.TXT)
+    return table.dialect if is_same_kind else None
 
 
-def _line(text: str | None) -> str:
-    if text and ("\n" in text or "\r" in text):
-        raise ValueError("A text holds a line break, which a .txt file cannot keep. Use .csv or .jsonl.")
-    return f"{text or ''}\n"
+def _with_types(schema: pa.Schema, types: Types) -> pa.Schema:
+    fields = {field.name: field for field in schema} | {name: pa.field(name, kind) for name, kind in types.items()}
+    metadata = dict(schema.metadata or {})
+    if any(name in schema.names for name in types):
+        metadata.pop(b"pandas", None)  # pandas would cast a changed column back to its old type.
+    return pa.schema(fields.values(), metadata)
+
+
+@contextmanager
+def encoded(file: IO[bytes], encoding: str) -> Iterator[IO[str]]:
+    """A file as text. Unlike `TextIOWrapper`, this never closes it, and writes a BOM to a pipe too."""
+    try:
+        yield cast(IO[str], codecs.getwriter(encoding)(file))
+    except UnicodeEncodeError as error:
+        character = error.object[error.start]
+        raise InputError(f"{character!a} cannot be written in {encoding}. Save the input as UTF-8.") from None
+
+
+def with_progress(batches: Iterable[Batch], total: int) -> Iterator[Batch]:
+    """The same batches, with a progress bar on standard error once they take more than a second."""
+    with tqdm(total=total, unit=" rows", delay=1) as bar:
+        for batch in batches:
+            bar.update(row_count(batch))
+            yield batch

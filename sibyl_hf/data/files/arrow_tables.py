@@ -1,0 +1,102 @@
+"""Read and write the formats that declare their types: Parquet, and the datasets of the `datasets` library."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import IO, TYPE_CHECKING, Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from sibyl_hf.data.errors import InputError
+from sibyl_hf.data.files.input_file import InputFile
+from sibyl_hf.data.files.table import BATCH_ROWS, Batch, Table, as_text
+
+if TYPE_CHECKING:
+    from datasets import Dataset
+
+
+class ParquetFile(Table):
+    def __init__(self, file: InputFile) -> None:
+        self.file = file
+        with self._opened() as parquet:
+            self.schema = parquet.schema_arrow
+            groups = map(parquet.metadata.row_group, range(parquet.num_row_groups))
+            file.check_size(sum(group.total_byte_size for group in groups))
+
+    @contextmanager
+    def _opened(self) -> Iterator[pq.ParquetFile]:
+        try:
+            # Without these two settings, Arrow reads a whole row group at once, which may be the whole file.
+            with self.file.open_bytes() as raw, pq.ParquetFile(raw, buffer_size=1 << 20, pre_buffer=False) as parquet:
+                yield parquet
+        except pa.ArrowInvalid as error:
+            raise InputError(f"Cannot read {self.file.name} as Parquet: {error}") from None
+
+    def batches(self) -> Iterator[Batch]:
+        with self._opened() as parquet:
+            for batch in parquet.iter_batches(BATCH_ROWS, use_threads=False):
+                yield batch.to_pydict()
+
+
+class DatasetTable(Table):
+    def __init__(self, dataset: Dataset) -> None:
+        self.dataset = dataset
+        self.schema = dataset.features.arrow_schema
+
+    def batches(self) -> Iterator[Batch]:
+        for table in self.dataset.with_format("arrow").iter(BATCH_ROWS):
+            yield table.to_pydict()
+
+
+def infer_schema(batches: Iterable[Batch]) -> pa.Schema:
+    """Types for rows that declare none. A column of several kinds of value, such as numbers and "n/a", is text."""
+    kinds: dict[str, set[type]] = defaultdict(set)
+    types: dict[str, pa.DataType] = {}
+    for batch in batches:
+        for name, values in batch.items():
+            kinds[name].update(map(type, values))
+            if is_mixed(kinds[name]):
+                types[name] = pa.string()
+                continue
+            with _storing(name):
+                both = (types.get(name, pa.null()), pa.array(values).type)
+                schemas = [pa.schema({name: one}) for one in both]
+                types[name] = pa.unify_schemas(schemas, promote_options="permissive").field(name).type
+    return pa.schema(types)
+
+
+def is_mixed(kinds: set[type]) -> bool:
+    """Whether values of these Python types cannot share one Arrow type."""
+    present = kinds - {type(None)}
+    return len(present) > 1 and present != {int, float}
+
+
+def to_arrow(batch: Batch, schema: pa.Schema) -> pa.Table:
+    return pa.table([_to_array(batch[field.name], field) for field in schema], schema=schema)
+
+
+def _to_array(values: list[Any], field: pa.Field) -> pa.Array:
+    if field.type == pa.string() and not set(map(type, values)) <= {str, type(None)}:
+        values = [None if value is None else as_text(value) for value in values]
+    with _storing(field.name):
+        return pa.array(values, field.type)
+
+
+@contextmanager
+def _storing(column: str) -> Iterator[None]:
+    try:
+        yield
+    except (pa.ArrowException, OverflowError) as error:
+        raise InputError(f"The column {column!r} cannot be stored as one type: {error}") from None
+
+
+def write_parquet(file: IO[bytes], batches: Iterable[Batch], schema: pa.Schema) -> None:
+    try:
+        with pq.ParquetWriter(file, schema) as parquet:
+            for batch in batches:
+                parquet.write_table(to_arrow(batch, schema))
+    except pa.ArrowException as error:
+        raise InputError(f"Parquet cannot hold these columns: {error} Use .jsonl.") from None

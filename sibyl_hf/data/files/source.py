@@ -1,0 +1,144 @@
+"""One split of a user's data, checked and ready to be read in batches."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import pyarrow as pa
+
+from sibyl_hf.data.errors import InputError, Option
+from sibyl_hf.data.files.arrow_tables import infer_schema, to_arrow
+from sibyl_hf.data.files.header import MissingColumnError
+from sibyl_hf.data.files.label_cells import LabelCells
+from sibyl_hf.data.files.options import ReadOptions, name_key
+from sibyl_hf.data.files.table import Batch, Table, row_count
+
+if TYPE_CHECKING:
+    from datasets import Dataset
+
+
+class Source:
+    """One split, which can be read any number of times in flat memory. Opening it checks every row.
+
+    Attributes:
+        name: The file, folder or Hub name, for messages.
+        rows: The number of rows, without a title, empty rows or a repeated header.
+        columns: Every column's name, in order.
+        text_columns: The text columns, as the file spells them.
+        label_column: The label column as the file spells it, or None.
+    """
+
+    def __init__(self, name: str, table: Table, options: ReadOptions, spellings: dict[str, str] | None = None) -> None:
+        self.name = name
+        self.table = table
+        self.rows = 0
+        self._options = options
+        self._labels = LabelCells({} if spellings is None else spellings)
+        self.columns = self._scan()
+        self.text_columns = options.find_text_columns(self.columns)
+        self.label_column = options.find_label_column(self.columns)
+        self._check_columns()
+
+    def _scan(self) -> list[str]:
+        """Count and check the rows, and return the columns."""
+        columns = dict.fromkeys(self.table.schema.names if self.table.schema else ())
+        for batch in self.table.batches():
+            columns |= dict.fromkeys(batch)
+            for column in self._options.find_text_columns(batch):
+                self._check_values(batch, column, (str,), "a string")
+            label_column = self._options.find_label_column(batch)
+            if label_column:
+                self._check_values(batch, label_column, (str, bool, int, float, list), "a class or a list")
+                self._labels.see(batch[label_column])
+            self.rows += row_count(batch)
+            if self._options.max_rows is not None and self.rows > self._options.max_rows:
+                raise InputError(f"{self.name} is over the limit of {self._options.max_rows:,} rows.")
+        if not self.rows:
+            raise InputError(f"{self.name} has no rows.")
+        self._labels.settle()
+        return list(columns)
+
+    def _check_values(self, batch: Batch, column: str, kinds: tuple[type, ...], expected: str) -> None:
+        allowed = {*kinds, type(None)}
+        if set(map(type, batch[column])) <= allowed:
+            return
+        for row, value in enumerate(batch[column], self.rows + 1):
+            if type(value) not in allowed:
+                raise InputError(f"{self.name}, row {row}: {column} is {value!r:.60}, which is not {expected}.")
+
+    def _check_columns(self) -> None:
+        if not self.text_columns:
+            raise MissingColumnError(self.name, self._options, self.columns)
+        if self.label_column is None and self._options.label_column not in ("label", ""):
+            self.require_labels()
+        for column in self._text_and_label_columns:
+            alike = [name for name in self.columns if name_key(name) == name_key(column)]
+            if len(alike) > 1:
+                raise InputError(f"{self.name} has several columns like {column!r}: {alike}. Rename one.")
+
+    def require_labels(self) -> str:
+        """The label column, or an error that says how to name it."""
+        if self.label_column is None:
+            wanted = self._options.label_column or "label"
+            raise InputError(
+                f"{self.name} has no column {wanted!r}. Its columns are {self.columns}. Pass ",
+                Option("label_column"),
+                ".",
+            )
+        return self.label_column
+
+    @property
+    def _text_and_label_columns(self) -> list[str]:
+        return [*self.text_columns, self.label_column] if self.label_column else list(self.text_columns)
+
+    def batches(self, columns: Sequence[str] | None = None, tidy_labels: bool = False) -> Iterator[Batch]:
+        """Every row, in order.
+
+        Args:
+            columns: The columns to give. The default is all of them.
+            tidy_labels: Give each label in one spelling, and an empty one as None, in place of what the file says.
+        """
+        for found in self.table.batches():
+            batch = {name: found.get(name) or [None] * row_count(found) for name in columns or self.columns}
+            if tidy_labels and self.label_column and self.label_column in batch:
+                batch[self.label_column] = self._labels.tidy(batch[self.label_column])
+            yield batch
+
+    @cached_property
+    def arrow_schema(self) -> pa.Schema:
+        """The columns' types. Where the source is a dataset, its metadata holds the class names."""
+        return self.table.schema or infer_schema(self.batches())
+
+    def dataset(
+        self, columns: Sequence[str] | None = None, keep: Callable[[Batch], Sequence[int]] | None = None
+    ) -> Dataset:
+        """The rows in memory, under the file's own column names, with tidied labels.
+
+        Args:
+            columns: The columns to give. The default is the text columns and the label column.
+            keep: Given each batch in turn, returns the places in it of the rows to keep. The default is all rows.
+        """
+        from datasets import Dataset
+
+        names = list(columns or self._text_and_label_columns)
+        declared = self.table.schema
+        if declared:
+            schema = pa.schema([declared.field(name) for name in names], declared.metadata)
+        else:
+            schema = self._inferred_schema(names)
+        tables = []
+        for batch in self.batches(names, tidy_labels=True):
+            table = to_arrow(batch, schema)
+            tables.append(table if keep is None else table.take(pa.array(keep(batch), pa.int64())))
+        return Dataset(pa.concat_tables(tables))
+
+    def _inferred_schema(self, names: list[str]) -> pa.Schema:
+        known = dict.fromkeys(self.text_columns, pa.string())
+        if self.label_column and self._labels.are_text:
+            known[self.label_column] = pa.string()
+        unknown = [name for name in names if name not in known]
+        if unknown:  # This costs a pass over the file.
+            known |= {field.name: field.type for field in infer_schema(self.batches(unknown, tidy_labels=True))}
+        return pa.schema({name: known[name] for name in names})
