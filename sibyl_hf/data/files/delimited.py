@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import csv
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
@@ -150,6 +151,12 @@ def first_rows(lines: Sequence[str], separator: str) -> list[list[str]]:
     return [formulas.unescape_all(cells) for cells in records]
 
 
+def _evenness(rows: list[list[str]]) -> int:
+    """How many rows agree on a width. Under the true separator, most do."""
+    widths = Counter(len(cells) for cells in rows if len(cells) > 1)
+    return max(widths.values(), default=0)
+
+
 def _separator_and_header(lines: Sequence[str], file: InputFile) -> tuple[str, Header]:
     """The separator under which the text column is named soonest, and then in the widest header."""
     if not any(line.strip() for line in lines):
@@ -163,8 +170,8 @@ def _separator_and_header(lines: Sequence[str], file: InputFile) -> tuple[str, H
         if (header := find_header(rows, file.options))
     }
     if not headers:
-        guesses = (likeliest_header(rows[:5]) for rows in rows_by_separator.values())
-        raise MissingColumnError(file.name, file.options, likeliest_header(guesses))
+        evenest = max(rows_by_separator.values(), key=_evenness)
+        raise MissingColumnError(file.name, file.options, likeliest_header(evenest))
 
     def soonest_then_widest(separator: str) -> tuple[int | None, int]:
         return first_mention(rows_by_separator[separator], file.options), -len(headers[separator].names)

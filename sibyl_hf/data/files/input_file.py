@@ -25,7 +25,7 @@ from sibyl_hf.data.errors import InputError, Option
 from sibyl_hf.data.files.formats import STANDARD_STREAM, compression_of, format_of
 from sibyl_hf.data.files.options import ReadOptions
 
-_UNPACKING_ERRORS = (EOFError, gzip.BadGzipFile, zlib.error, lzma.LZMAError, BadZipFile)
+_UNPACKING_ERRORS = (EOFError, OSError, zlib.error, lzma.LZMAError, BadZipFile)
 
 
 class InputFile:
@@ -68,6 +68,8 @@ class InputFile:
         try:
             yield
         except _UNPACKING_ERRORS as error:
+            if isinstance(error, OSError) and error.errno is not None:
+                raise  # The system's own errors have a number, unlike those of gzip and bz2.
             raise InputError(f"{self.name} is damaged, or is not what its extension says: {error}.") from None
 
     @contextmanager
