@@ -46,9 +46,8 @@ def write_delimited_with_columns(text: IO[str], sheet: DelimitedFile, names: lis
             continue
         kept = raw.rstrip("\r\n")
         ending = raw[len(kept) :]
-        safe_cells = formulas.escape_all(formulas.unescape_all(cells))
-        if safe_cells != cells or len(cells) != width:
-            padded = safe_cells + [""] * width
+        if formulas.would_run(cells) or len(cells) != width:
+            padded = formulas.escape_all(formulas.unescape_all(cells)) + [""] * width
             kept = line.spell(padded[:width])
         # The empty first cell gives the separator between the old cells and the new.
         text.write(kept + line.spell(["", *added]) + ending)
@@ -56,8 +55,13 @@ def write_delimited_with_columns(text: IO[str], sheet: DelimitedFile, names: lis
 
 def _rows_as_cells(batches: Iterable[Batch]) -> Iterator[tuple[str, ...]]:
     for batch in batches:
-        columns = (formulas.escape_all(list(map(as_text, values))) for values in batch.values())
-        yield from zip(*columns, strict=True)
+        yield from zip(*map(_as_cells, batch.values()), strict=True)
+
+
+def _as_cells(values: list[object]) -> list[str]:
+    cells = list(map(as_text, values))
+    has_text = str in set(map(type, values))  # Only a text can look like a formula.
+    return formulas.escape_all(cells) if has_text else cells
 
 
 class _Line:

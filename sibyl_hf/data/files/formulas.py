@@ -25,6 +25,13 @@ def unescape(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and _looks_like_formula(cell) else cell
 
 
+def would_run(cells: list[str]) -> bool:
+    """Whether any of these cells is a formula that is not yet escaped."""
+    if not any(map(_FORMULA.match, cells)):
+        return False
+    return any(_looks_like_formula(cell) and not cell.startswith("'") for cell in cells)
+
+
 def escape_all(texts: list[str]) -> list[str]:
     """`escape` for a column. Most columns have nothing to escape, which is quick to see."""
     return list(map(escape, texts)) if any(map(_FORMULA.match, texts)) else texts

@@ -143,12 +143,27 @@ def write_json_array(text: IO[str], batches: Iterable[Batch]) -> None:
 
 
 def _encoded_rows(batch: Batch) -> Iterator[str]:
-    for values in zip(*batch.values(), strict=True):
-        row = dict(zip(batch, values, strict=True))
-        try:
-            yield _encode(row)
-        except ValueError:
-            yield _encode(_finite(row))
+    """Going by column is quicker than encoding each row's dict."""
+    members = []
+    for name, values in batch.items():
+        key = _encode(name)
+        members.append([f"{key}: {value}" for value in _encoded_column(values)])
+    for row in zip(*members, strict=True):
+        yield "{" + ", ".join(row) + "}"
+
+
+def _encoded_column(values: list[Any]) -> Iterable[str]:
+    if set(map(type, values)) <= {int, float, bool, type(None)}:
+        # None of these is spelled with a comma, so one call can encode them all.
+        return _encode_validly(values)[1:-1].split(", ")
+    return map(_encode_validly, values)
+
+
+def _encode_validly(value: object) -> str:
+    try:
+        return _encode(value)
+    except ValueError:
+        return _encode(_finite(value))
 
 
 def _finite(value: object) -> object:
