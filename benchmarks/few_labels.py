@@ -27,7 +27,8 @@ from sibyl_hf.data.atomic import write_json
 from sibyl_hf.evaluation.comparison import Experiment, experiment_on
 from sibyl_hf.evaluation.comparison_table import Comparison, Run
 from sibyl_hf.evaluation.recipes import PLAIN, Entry, named_entry
-from sibyl_hf.models.inference import embeddings, load, precision, unit_rows
+from sibyl_hf.models.devices import precision
+from sibyl_hf.models.inference import embeddings, load, unit_rows
 from sibyl_hf.models.shared import mean_pool
 from sibyl_hf.training.quick import new_classifier, quick_arguments
 from sibyl_hf.training.recipe import Recipe

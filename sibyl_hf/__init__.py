@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING, Any
 
 from sibyl_hf.registration import register_pipeline_when_loaded
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 if TYPE_CHECKING:
     from sibyl_hf.data.accuracy import weighted_top_k_accuracy as weighted_top_k_accuracy
+    from sibyl_hf.data.schema import resolve_schema as resolve_schema
     from sibyl_hf.evaluation.attacks import attack as attack
     from sibyl_hf.evaluation.comparison import compare as compare
     from sibyl_hf.evaluation.embeddings import plot_embeddings as plot_embeddings
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from sibyl_hf.toxicity.detector import ToxicityDetector as ToxicityDetector
     from sibyl_hf.toxicity.perspective import PerspectiveScorer as PerspectiveScorer
     from sibyl_hf.toxicity.testset import negated_test_set as negated_test_set
+    from sibyl_hf.training.losses import soft_label_loss as soft_label_loss
     from sibyl_hf.training.recipe import Recipe as Recipe
     from sibyl_hf.training.trainer import SibylTrainer as SibylTrainer
     from sibyl_hf.transforms import *  # noqa: F403
@@ -33,6 +35,8 @@ _HOMES = {
     "PerspectiveScorer": "toxicity.perspective",
     "negated_test_set": "toxicity.testset",
     "Recipe": "training.recipe",
+    "soft_label_loss": "training.losses",
+    "resolve_schema": "data.schema",
     "SibylTrainer": "training.trainer",
 }
 

@@ -22,7 +22,7 @@ from sibyl_hf.data.labels import Classes
 from sibyl_hf.toxicity.columns import ToxicityColumns
 from sibyl_hf.transforms import Transform
 from sibyl_hf.transforms.augmentation import copy_of
-from sibyl_hf.transforms.mapping.binding import Binding, bind
+from sibyl_hf.transforms.mapping.binding import Binding, bind, schema_for
 
 POOL_ROWS = 50_000
 
@@ -50,7 +50,9 @@ class _Copies:
 
     @cached_property
     def binding(self) -> Binding:
-        return bind(self.transform, self.columns, self.pool)
+        splits = [] if self.pool is None else [self.pool]
+        types = None if splits else dict.fromkeys(self.columns)
+        return bind(self.transform, schema_for(self.transform, splits, types))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _Copies, (self.transform, self.columns, self.pool)

@@ -17,11 +17,10 @@ from transformers.trainer_utils import get_last_checkpoint
 
 from sibyl_hf.cli.sources import read_options, with_plain_names
 from sibyl_hf.data.files.reader import open_source, open_splits
-from sibyl_hf.data.labels import Classes, agreed_classes
-from sibyl_hf.data.pool import dataset_classes
+from sibyl_hf.data.labels import Classes
+from sibyl_hf.data.schema import resolve_schema
 from sibyl_hf.evaluation import comparison
 from sibyl_hf.evaluation.recipes import named_entry
-from sibyl_hf.training.examples import Examples
 from sibyl_hf.training.quick import quick_arguments, quick_trainer
 from sibyl_hf.training.sampling import sample_by_class
 from sibyl_hf.transforms import SentMix, preview
@@ -42,14 +41,14 @@ def _load(name: str, args: Namespace) -> tuple[dict[str, Any], Classes]:
     splits: dict[str, Any] = {
         split: with_plain_names(source, source.dataset()) for split, source in sources.items() if source.label_column
     }
-    seen = dataset_classes(splits["train"], "label")
-    given = Classes.given(args.classes) if args.classes else None
-    named = hasattr(splits["train"].features["label"], "names")
-    return splits, agreed_classes(given, seen if named or not (given and given.names) else None) or seen
+    schema = resolve_schema(splits, classes=args.classes or None, task=args.task)
+    print(schema.describe())
+    schema.check_trainable()
+    return splits, schema.labels.classes
 
 
 def _labelled_sample(rows: Any, classes: Classes) -> Any:
-    labelled = Examples(rows, "text", "label", classes).labelled
+    labelled = resolve_schema(rows, classes=classes).labels.labelled
     return rows.select(labelled).shuffle(seed=0).select(range(min(len(labelled), MAX_SCORED)))
 
 
@@ -78,7 +77,9 @@ def demo(args: Namespace) -> None:
     train, test = splits["train"], next(filter(len, held_out), None)
     if test is None:
         train, test = train.train_test_split(0.3, seed=args.seed).values()
-    chosen, _ = sample_by_class(Examples(train, "text", "label", classes).row_classes, args.rows_per_class, args.seed)
+    chosen, _ = sample_by_class(
+        resolve_schema(train, classes=classes).labels.row_classes, args.rows_per_class, args.seed
+    )
     train, test = train.select(chosen), _labelled_sample(test, classes)
     mix = SentMix(seed=args.seed, classes=classes.spec, max_words=args.max_length * 2 // 3)
     print(preview(mix, train, rows=3))
@@ -111,7 +112,7 @@ def train(args: Namespace) -> None:
     if args.unlabeled:
         unlabelled = open_source(args.unlabeled, read_options(args, label_column=""), prefer=("unsupervised", "train"))
         options["unlabeled_dataset"] = with_plain_names(unlabelled, unlabelled.dataset())
-    labelled = len(Examples(splits["train"], "text", "label", classes).labelled)
+    labelled = len(resolve_schema(splits["train"], classes=classes).labels.labelled)
     steps = args.steps or max(150, 3 * ceil(labelled / args.batch_size))
     saving = {"save_strategy": "steps", "save_steps": min(max(steps // 5, 1), 500), "save_total_limit": 2}
     trainer = _trainer(args, classes, checkpoints, steps, saving, **options)
@@ -149,5 +150,5 @@ def compare(args: Namespace) -> None:
     )
     recipes = [name for item in args.recipes for name in item.split(",")]
     options = {name: getattr(args, name) for name in names}
-    print(comparison.compare(splits, recipes=recipes, classes=classes.spec, **options))
+    print(comparison.compare(splits, recipes=recipes, classes=classes, **options))
     print(f"\nThe runs and their plot are in {args.out}.")

@@ -2,53 +2,82 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
-from typing import Any
+from collections.abc import Collection, Mapping, Sequence
+from typing import TYPE_CHECKING
 
-_LABEL_NAMES = (
-    "label",
-    "labels",
-    "sentiment",
-    "polarity",
-    "class",
-    "category",
-    "topic",
-    "target",
-    "rating",
-    "stars",
-    "y",
+from sibyl_hf.data.errors import InputError, Option
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+    from datasets import Dataset
+
+Text = str | tuple[str, ...]
+"""A row's text: a string, or one string for each of several text columns."""
+TextColumns = str | Sequence[str] | None
+ColumnTypes = Mapping[str, object]
+"""Each column's `datasets` feature, or None where its type is not known."""
+
+_USUAL_TEXT_COLUMNS = (("text", "text_pair"), ("text",), ("premise", "hypothesis"), ("sentence1", "sentence2"))
+_USUAL_LABEL_COLUMNS = ("label", "labels")
+LABEL_LIKE_NAMES = frozenset(
+    {"label", "labels", "sentiment", "polarity", "class", "category", "topic", "target", "rating", "stars", "y"}
 )
+
+
+def arrow_column(dataset: Dataset, name: str) -> pa.ChunkedArray:
+    return dataset.select_columns([name]).with_format("arrow")[:].column(0)
+
+
+def class_names_of(feature: object) -> list[str] | None:
+    """The names of a `ClassLabel`, or of a list of them."""
+    return getattr(getattr(feature, "feature", feature), "names", None) or None
+
+
+def is_list(feature: object) -> bool:
+    return hasattr(feature, "feature")
 
 
 def require_column(columns: Collection[str], name: str, argument: str) -> None:
     if name not in columns:
-        raise ValueError(f"There is no column {name!r}. The columns are {list(columns)}. Pass {argument}=.")
+        raise InputError(f"There is no column {name!r}. The columns are {list(columns)}. Pass ", Option(argument), ".")
+
+
+def default_text_columns(columns: Collection[str]) -> tuple[str, ...]:
+    """The text columns to read when none is named."""
+    return next((usual for usual in _USUAL_TEXT_COLUMNS if all(name in columns for name in usual)), ("text",))
+
+
+def find_text_columns(columns: Collection[str], wanted: TextColumns) -> tuple[str, ...]:
+    names = (wanted,) if isinstance(wanted, str) else tuple(wanted or default_text_columns(columns))
+    if len(set(names)) < len(names):
+        raise InputError(Option("text_column"), f" names a column twice: {list(names)}.")
+    for name in names:
+        require_column(columns, name, "text_column")
+    return names
 
 
 def find_label_column(columns: Collection[str], name: str | None) -> str | None:
     """The label column, or None for text without one. `labels` stands in for the default name."""
     if not name:
         return None
-    if name != "label":
-        require_column(columns, name, "label_column")
-    return name if name in columns else "labels" if "labels" in columns else None
+    if name == "label":
+        return next((usual for usual in _USUAL_LABEL_COLUMNS if usual in columns), None)
+    require_column(columns, name, "label_column")
+    return name
 
 
-def check_no_other_labels(columns: Collection[str], label_column: str | None, features: Any = None) -> None:
+def check_no_other_labels(
+    columns: Collection[str], label_column: str | None, features: ColumnTypes | None = None
+) -> None:
     """Refuse to move a label while a column that looks like it would keep the old class."""
-    names = _LABEL_NAMES if label_column is None else ("label", "labels") if label_column in ("label", "labels") else ()
     for column in columns:
-        typed = label_column is None and hasattr((features or {}).get(column), "names")
-        if column != label_column and (typed or column.strip().lower() in names):
-            advice = (
-                "Remove one."
-                if label_column
-                else "Pass label_column= with its name, or an empty one if it is no label."
-            )
-            raise ValueError(f"The column {column!r} looks like a label, and would go stale. {advice}")
-
-
-def check_raw_text(columns: Collection[str], text_column: str) -> None:
-    if "input_ids" in columns:
-        raise ValueError("These rows hold input_ids, which a transform would make stale. Tokenise afterwards.")
-    require_column(columns, text_column, "text_column")
+        name = column.strip().lower()
+        if label_column is None:
+            if name in LABEL_LIKE_NAMES or class_names_of((features or {}).get(column)):
+                raise InputError(
+                    f"The column {column!r} looks like a label, and would go stale. Pass ",
+                    Option("label_column"),
+                    " with its name, or an empty one if it is no label.",
+                )
+        elif column != label_column and label_column in _USUAL_LABEL_COLUMNS and name in _USUAL_LABEL_COLUMNS:
+            raise InputError(f"The column {column!r} looks like a label, and would go stale. Remove one.")

@@ -6,58 +6,74 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import accumulate
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sibyl_hf.data.columns import require_column
 from sibyl_hf.data.draws import Draws
-from sibyl_hf.data.labels import UNLABELLED, Classes, Vector, top_class
+from sibyl_hf.data.label_column import LabelColumn
+from sibyl_hf.data.label_values import UNLABELLED
+from sibyl_hf.data.labels import Vector, top_class
 
 if TYPE_CHECKING:
     from datasets import Dataset
 
-
-def classes_of(features: Any, column: str) -> Classes | None:
-    """The classes that a `ClassLabel` column names."""
-    names = getattr((features or {}).get(column), "names", None)
-    return Classes.given(names) if names else None
+_RANDOM_TRIES = 8
+"""After this many draws that give the row itself, a scan finds the only other row of a tiny pool."""
 
 
-def arrow_column(dataset: Dataset, name: str) -> Any:
-    return dataset.select_columns([name]).with_format("arrow")[:].column(0)
+class TextColumn:
+    """A dataset's column, read where it lies: a memory-mapped dataset is never copied. A null reads as empty."""
 
+    def __init__(self, dataset: Dataset, name: str) -> None:
+        require_column(dataset.column_names, name, "text_column")
+        self._dataset = dataset
+        self._name = name
+        self._chunks = dataset.data.column(name).chunks
+        self._starts = [0, *accumulate(map(len, self._chunks))]
+        # `select` and `shuffle` leave the table as it is, and keep the order in `_indices`.
+        self._order = None if dataset._indices is None else dataset._indices.column(0).to_numpy()
+        self._length = len(dataset)
 
-def dataset_classes(datasets: Dataset | list[Dataset], column: str) -> Classes:
-    """The classes of a `ClassLabel`, or those that the column's values imply in one or more splits."""
-    values = []
-    for dataset in datasets if isinstance(datasets, list) else [datasets]:
-        if named := classes_of(dataset.features, column):
-            return named
-        labels = arrow_column(dataset, column).drop_null()
-        if hasattr(dataset.features[column], "feature") and len(labels):
-            return Classes(len(labels[0]))
-        if not labels.type.num_fields:
-            values += labels.unique().to_pylist()
-    return Classes.seen_in(values)
+    def __reduce__(self) -> tuple[type[TextColumn], tuple[Dataset, str]]:
+        return TextColumn, (self._dataset, self._name)
+
+    def __len__(self) -> int:
+        return self._length
+
+    def __getitem__(self, row: int) -> str:
+        if self._order is not None:
+            row = self._order.item(row)
+        chunk = bisect_right(self._starts, row) - 1
+        return self._chunks[chunk][row - self._starts[chunk]].as_py() or ""
+
+    def lengths(self) -> NDArray[np.integer]:
+        """Each row's size in bytes."""
+        import pyarrow.compute as pc
+
+        sizes = pc.binary_length(self._dataset.data.column(self._name)).fill_null(0).to_numpy()
+        return np.asarray(sizes if self._order is None else sizes[self._order])
 
 
 class Partners:
     """Texts and labels to draw from, held in lists."""
 
-    def __init__(self, texts: Sequence[Any], labels: Sequence[Vector | None] | None = None) -> None:
-        self._texts, self._labels = texts, labels
+    def __init__(self, texts: Sequence[str | None], labels: Sequence[Vector | None] | None = None) -> None:
+        self._texts = texts
+        self._labels = labels
 
     def __len__(self) -> int:
         return len(self._texts)
 
-    def text(self, index: int) -> Any:
-        return self._texts[index]
+    def text(self, index: int) -> str:
+        return self._texts[index] or ""
 
     def label(self, index: int) -> Vector | None:
         return None if self._labels is None else self._labels[index]
 
-    def _top_classes(self) -> Any:
+    def _top_classes(self) -> NDArray[np.integer]:
         """Each row's class, or -1 for a row that cannot be a partner."""
         labels = self._labels or [[1.0]] * len(self)
         pairs = zip(self._texts, labels, strict=True)
@@ -67,84 +83,52 @@ class Partners:
     def members(self) -> dict[int | None, Sequence[int]]:
         """The usable rows of each class, and all of them under None."""
         top = self._top_classes()
-        groups: dict[int | None, Any] = {int(c): np.flatnonzero(top == c) for c in np.unique(top[top >= 0])}
-        groups[None] = np.flatnonzero(top >= 0)
-        return {key: memoryview(rows) for key, rows in groups.items()}
+        usable = np.flatnonzero(top != UNLABELLED)
+        by_class = usable[np.argsort(top[usable], kind="stable")]
+        classes, starts = np.unique(top[by_class], return_index=True)
+        groups = {**dict(zip(classes.tolist(), np.split(by_class, starts[1:]), strict=False)), None: usable}
+        # A memoryview gives Python integers, several times faster than the array would.
+        return {key: rows.data for key, rows in groups.items()}
 
     def draw(self, draws: Draws, of_class: int | None, place: int, source: str) -> tuple[int, str] | None:
         """A partner's index and text: never the row itself, and never blank."""
         candidates = self.members.get(of_class, ())
         count = len(candidates)
-        for attempt in range(count + 8 if count else 0):
-            # A scan after a few draws finds the only other row of a tiny pool.
-            index = candidates[draws.below(count) if attempt < 8 else attempt - 8]
+        for attempt in range(count + _RANDOM_TRIES if count else 0):
+            index = candidates[draws.below(count) if attempt < _RANDOM_TRIES else attempt - _RANDOM_TRIES]
             text = self.text(index)
-            if text == source and (index == place or place >= len(self) or self.text(place) != source):
+            if text == source and self._may_be_the_row(index, place, source):
                 continue
             if not text.isspace():
                 return index, text
         return None
 
+    def _may_be_the_row(self, index: int, place: int, source: str) -> bool:
+        """A duplicate of the row is a fair partner only if the row itself is known to stand elsewhere."""
+        stands_at_its_place = place < len(self) and self.text(place) == source
+        return index == place or not stands_at_its_place
+
 
 class Pool(Partners):
-    """A dataset's rows, read where they lie: a memory-mapped dataset is never copied."""
+    """The rows of a dataset."""
 
-    def __init__(self, dataset: Dataset, text_column: str, label_column: str | None, classes: Classes | None) -> None:
-        require_column(dataset.column_names, text_column, "text_column")
-        self._dataset, self._text_column = dataset, text_column
-        self._label_column, self._classes = label_column, classes
-        self._chunks = dataset.data.column(text_column).chunks
-        self._starts = [0, *accumulate(map(len, self._chunks))]
-        # `select` and `shuffle` leave the table as it is, and keep the order in `_indices`.
-        self._order = None if dataset._indices is None else dataset._indices.column(0).to_numpy()
-        self._length = len(dataset)
-        self._hard, self._soft = self._read_labels()
+    def __init__(self, texts: TextColumn, labels: LabelColumn | None) -> None:
+        self._column = texts
+        self._label_column = labels
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Pool, (self._dataset, self._text_column, self._label_column, self._classes)
+    def __getstate__(self) -> dict[str, object]:
+        """A memoryview cannot be pickled."""
+        return {name: value for name, value in vars(self).items() if name != "members"}
 
     def __len__(self) -> int:
-        return self._length
+        return len(self._column)
 
-    def _read_labels(self) -> tuple[Any, Any]:
-        """Every row's top class and, for a soft column, its vector. All are checked here."""
-        if self._label_column is None or self._classes is None:
-            return np.zeros(self._length, dtype=np.int32), None
-        column, classes = arrow_column(self._dataset, self._label_column), self._classes
-        if hasattr(self._dataset.features[self._label_column], "feature"):
-            soft = np.full((self._length, classes.count), float(UNLABELLED))
-            for row, label in enumerate(column):
-                soft[row] = classes.vector(label.as_py(), row) or UNLABELLED
-            return np.where(soft[:, 0] < 0, UNLABELLED, soft.argmax(axis=1)), soft
-        coded = column.combine_chunks().dictionary_encode(null_encoding="encode")
-        codes = coded.indices.to_numpy()
-        first_rows = np.unique(codes, return_index=True)[1].tolist()
-        vectors = map(classes.vector, coded.dictionary.to_pylist(), first_rows)
-        return np.array([top_class(v) if v else UNLABELLED for v in vectors], dtype=np.int32)[codes], None
-
-    @property
-    def is_soft(self) -> bool:
-        return self._soft is not None
-
-    @property
-    def row_classes(self) -> Any:
-        """Each row's top class, or -1 where it has no label."""
-        return self._hard
-
-    def text(self, index: int) -> Any:
-        if self._order is not None:
-            index = self._order.item(index)
-        chunk = bisect_right(self._starts, index) - 1
-        return self._chunks[chunk][index - self._starts[chunk]].as_py()
+    def text(self, index: int) -> str:
+        return self._column[index]
 
     def label(self, index: int) -> Vector | None:
-        top = self._hard.item(index)
-        if top < 0 or self._label_column is None or self._classes is None:
-            return None
-        return self._classes.one_hot(top) if self._soft is None else list(self._soft[index].tolist())
+        return None if self._label_column is None else self._label_column.label(index)
 
-    def _top_classes(self) -> Any:
-        import pyarrow.compute as pc
-
-        filled = pc.binary_length(self._dataset.data.column(self._text_column)).fill_null(0).to_numpy() > 0
-        return np.where(filled if self._order is None else filled[self._order], self._hard, UNLABELLED)
+    def _top_classes(self) -> NDArray[np.integer]:
+        classes = 0 if self._label_column is None else self._label_column.row_classes
+        return np.where(self._column.lengths() > 0, classes, UNLABELLED)

@@ -18,9 +18,9 @@ from tqdm.auto import tqdm
 from transformers import PrinterCallback
 
 from sibyl_hf.data.atomic import write_json
-from sibyl_hf.data.columns import find_label_column, require_column
-from sibyl_hf.data.labels import Classes, ClassSpec, agreed_classes, checked_task, implied_task
-from sibyl_hf.data.pool import arrow_column, dataset_classes
+from sibyl_hf.data.columns import Text, TextColumns, arrow_column
+from sibyl_hf.data.labels import Classes, ClassSpec
+from sibyl_hf.data.schema import resolve_schema
 from sibyl_hf.defaults import SMALL_ENCODER
 from sibyl_hf.evaluation.comparison_table import Comparison, Run
 from sibyl_hf.evaluation.recipes import Entry, entries
@@ -76,13 +76,17 @@ class Experiment:
                 raise ValueError("Self-training needs training rows beyond the labelled sample.")
             options["unlabeled_dataset"] = [train.text(index) for index in unlabelled]
         args = quick_arguments(folder, budget.steps, budget.batch_size, budget.learning_rate, seed, disable_tqdm=True)
-        options |= {"text_column": train.text_column, "label_column": train.label_column, "task": self.task}
+        options |= {
+            "text_column": train.schema.text_columns,
+            "label_column": train.schema.label_column,
+            "task": self.task,
+        }
         options |= {"transform": entry.transform, "max_length": budget.max_length}
         trainer = quick_trainer(budget.model, train.classes, args, **options)
         trainer.remove_callback(PrinterCallback)
         return trainer
 
-    def test_rows(self) -> tuple[list[str], Any]:
+    def test_rows(self) -> tuple[list[Text], Any]:
         rows = np.random.default_rng(0).permutation(self.test.labelled)[: self.budget.test_rows]
         return [self.test.text(index) or "" for index in rows.tolist()], self.test.row_classes[rows]
 
@@ -100,7 +104,10 @@ class Experiment:
 
     def settings(self) -> dict[str, Any]:
         splits = (self.train, self.test)
-        content = [(arrow_column(s.dataset, s.text_column).to_pylist(), s.row_classes.tolist()) for s in splits]
+        content = [
+            (*(arrow_column(s.dataset, name).to_pylist() for name in s.schema.text_columns), s.row_classes.tolist())
+            for s in splits
+        ]
         return asdict(self.budget) | {"task": self.task, "data": Hasher.hash(json.dumps(content))}
 
 
@@ -113,8 +120,8 @@ def _identity(entry: Entry) -> str:
 def experiment_on(
     dataset: Any,
     task: str | None = None,
-    classes: ClassSpec = None,
-    text_column: str = "text",
+    classes: ClassSpec | Classes = None,
+    text_column: TextColumns = None,
     label_column: str = "label",
     **budget: Any,
 ) -> Experiment:
@@ -122,18 +129,18 @@ def experiment_on(
     splits = dict(dataset) if isinstance(dataset, Mapping) else {"train": dataset}
     if not isinstance(train := splits.get("train"), Dataset):
         raise ValueError(f"compare needs a Dataset, or a DatasetDict with a 'train' split, not {list(splits)}.")
-    label_column = find_label_column(train.column_names, label_column) or label_column
-    require_column(train.column_names, label_column, "label_column")
-    given = None if classes is None else Classes.given(classes)
-    known = agreed_classes(given, dataset_classes(train, label_column))
-    assert known is not None
-    tests = (Examples(splits[n], text_column, label_column, known, True) for n in ("test", "validation") if n in splits)
+    used = [splits[name] for name in ("train", "test", "validation") if name in splits]
+    schema = resolve_schema(used, text_column=text_column, label_column=label_column, classes=classes, task=task)
+    if schema.multi_label:
+        raise ValueError("compare samples rows by their one class, so it cannot work on multi-label data.")
+    known = schema.labels.classes
+    tests = (Examples(schema.on(split), needs_labels=True) for split in used[1:])
     test = next((examples for examples in tests if len(examples.labelled)), None)
     if test is None:
         train, held_out = train.train_test_split(1 / 3, seed=0).values()
-        test = Examples(held_out, text_column, label_column, known)
-    examples = Examples(train, text_column, label_column, known)
-    experiment = Experiment(examples, test, implied_task(checked_task(task), known), Budget(**budget))
+        test = Examples(schema.on(held_out))
+    examples = Examples(schema.on(train))
+    experiment = Experiment(examples, test, schema.task, Budget(**budget))
     counts = np.bincount(examples.row_classes[examples.labelled], minlength=known.count)
     if not 1 <= experiment.budget.rows_per_class <= counts.min():
         raise ValueError(

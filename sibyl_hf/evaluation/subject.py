@@ -12,10 +12,14 @@ from typing import Any
 
 import numpy as np
 
-from sibyl_hf.data.columns import find_label_column, require_column
+from sibyl_hf.data.columns import TextColumns
+from sibyl_hf.data.label_values import whole_number
 from sibyl_hf.data.labels import Classes, Vector
-from sibyl_hf.data.pool import Partners, Pool, classes_of, dataset_classes
-from sibyl_hf.models.inference import Scores, load, probabilities, token_limit
+from sibyl_hf.data.pool import Partners
+from sibyl_hf.data.schema import resolve_schema
+from sibyl_hf.models.inference import Scores, load, probabilities
+from sibyl_hf.models.inputs import token_limit
+from sibyl_hf.training.examples import Examples
 from sibyl_hf.training.window import TokenWindow
 
 _REMEMBERED = 500_000
@@ -65,7 +69,10 @@ def match_classes(data: Classes, model: Classes) -> list[int] | None:
     """For each of the data's classes, the model's. None where the names do not settle it."""
 
     def plain(classes: Classes) -> list[Any]:
-        return [re.sub(r"[\W_]", "", name.casefold()) for name in classes.names or ()]
+        return [
+            name if whole_number(name) is not None else re.sub(r"[\W_]", "", name.casefold())
+            for name in classes.names or ()
+        ]
 
     for own, theirs in ((plain(data), plain(model)), (data.polarity, model.polarity)):
         if own and theirs and set(own) <= set(theirs) and len(set(theirs)) == len(theirs):
@@ -77,7 +84,7 @@ def match_classes(data: Classes, model: Classes) -> list[int] | None:
 class Sources:
     """The labelled rows to test on, with labels in the model's class order."""
 
-    texts: list[str]
+    texts: list[Any]
     labels: list[Vector]
     classes: Classes
 
@@ -92,7 +99,7 @@ def source_rows(
     limit: int,
     seed: int,
     classes: Sequence[str] | None = None,
-    text_column: str = "text",
+    text_column: TextColumns = None,
     label_column: str = "label",
 ) -> Sources:
     """A random sample of a dataset's labelled rows. `classes` are the data's names in the model's order."""
@@ -102,11 +109,15 @@ def source_rows(
         else [dataset]
     )
     for split in splits:
-        column = find_label_column(split.column_names, label_column) or label_column
-        require_column(split.column_names, column, "label_column")
-        own = dataset_classes(split, column)
-        pool = Pool(split, text_column, column, own)
-        if len(usable := np.flatnonzero(pool.row_classes >= 0)):
+        bare_indices = subject.classes and Classes(subject.classes.count)
+        schema = resolve_schema(split, text_column=text_column, label_column=label_column, model_classes=bare_indices)
+        if schema.multi_label:
+            raise ValueError("Suites and attacks need one class a row, so they cannot work on multi-label data.")
+        if schema.label_column and schema.classes is None:
+            continue
+        own = schema.labels.classes
+        pool = Examples(schema)
+        if len(usable := pool.labelled):
             break
     else:
         raise ValueError("The data has no labelled rows to test on.")
@@ -114,7 +125,7 @@ def source_rows(
         warnings.warn(f"{skipped} of {len(pool)} rows are unlabelled (-1 or null), and are not tested.", stacklevel=3)
     rows = np.random.default_rng(seed).permutation(usable)[:limit].tolist()
     texts = [pool.text(row) or "" for row in rows]
-    ordered = classes_of(split.features, column) is not None
+    ordered = own.indexed
     target, order = _align(own, subject.classes or Classes(subject(texts[:1]).shape[1]), classes, ordered)
     labels = np.zeros((len(rows), target.count))
     labels[:, order] = [pool.label(row) for row in rows]
@@ -125,11 +136,12 @@ def _align(data: Classes, model: Classes, given: Sequence[str] | None, ordered: 
     """The classes in the model's order, and where each of the data's stands among them."""
     target = model if given is None else Classes.given(given)
     order = match_classes(data, target)
-    if order is None and not data.named:  # Bare integers are the model's own indices.
-        order = [int(re.sub(r"\D", "", data.name(index))) for index in range(data.count)]
+    are_indices = data.names is None or (data.indexed and not data.named) or (given is None and not model.names)
+    if order is None and not data.named and are_indices:  # Bare integers are the model's own indices.
+        order = [int(re.sub(r"[^\d-]", "", data.name(index))) for index in range(data.count)]
     if order is None and ordered and target.names is None and data.count == target.count:
         target, order = data, list(range(data.count))
-    if order is None or max(order) >= model.count or target.count != model.count:
+    if order is None or min(order) < 0 or max(order) >= model.count or target.count != model.count:
         lists = [list(classes.names or range(classes.count)) for classes in (data, model)]
         raise ValueError(
             f"Cannot match the data's classes {lists[0]} to the model's {lists[1]}. "

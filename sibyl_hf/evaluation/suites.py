@@ -78,7 +78,9 @@ def run_suites(
     right = np.take_along_axis(np.array(sources.labels), subject(sources.texts).argmax(1)[:, None], 1)[:, 0] > 0.5
     summary, failures, tests = list[dict[str, Any]](), [], Counter[str]()
     counted: set[str] = set()
-    for pipeline in tqdm([*PIPELINES, *["C2S"] * generative], unit="pipeline", desc="Testing"):
+    # Under "other", nothing says how the labels of a mixture combine.
+    names = ("ORIG", "INV") if setting.task == "other" else PIPELINES
+    for pipeline in tqdm([*names, *["C2S"] * generative], unit="pipeline", desc="Testing"):
         rows = transformed(pipeline, sources, chosen, setting, fold(0, seed))
         scores = subject(rows.texts)
         # Once the source rows run out, further suites repeat them, and do not narrow the interval.

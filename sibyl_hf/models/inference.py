@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager
 from functools import cache
 from typing import Any
 
@@ -11,36 +11,16 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
+from sibyl_hf.data.columns import Text
+from sibyl_hf.models.devices import default_device, has_bf16, precision
+from sibyl_hf.models.heads import encoder_of
+from sibyl_hf.models.inputs import Tokens, token_limit, tokenise
 from sibyl_hf.models.shared import mean_pool
 
 Scores = NDArray[np.float64]
 CPU_TOKENS_A_BATCH = 1024
 GPU_TOKENS_A_BATCH = 16_384
 _PROMPTS_A_BATCH = 16
-
-
-def default_device() -> torch.device:
-    return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
-
-
-@cache
-def has_bf16(device_type: str) -> bool:
-    """Whether the hardware computes in bfloat16. Emulating it is several times slower than fp32."""
-    if device_type == "cuda":
-        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
-    capabilities = torch.cpu.get_capabilities() if device_type == "cpu" else {}
-    return bool(capabilities.get("avx512_bf16") or capabilities.get("amx_bf16"))
-
-
-def precision(device: torch.device, bf16: bool | None = None) -> AbstractContextManager[Any]:
-    enabled = has_bf16(device.type) if bf16 is None else bf16
-    return torch.autocast(device.type, dtype=torch.bfloat16, enabled=enabled)
-
-
-def token_limit(model: Any, tokenizer: Any) -> int:
-    """The most tokens that both accept. RoBERTa's position table is two longer than its window."""
-    positions = getattr(model.config, "max_position_embeddings", None) or 512
-    return int(min(tokenizer.model_max_length, 512 if positions == 514 else positions))
 
 
 def sorted_batches(lengths: Sequence[int], budget: int) -> Iterator[list[int]]:
@@ -58,17 +38,20 @@ def sorted_batches(lengths: Sequence[int], budget: int) -> Iterator[list[int]]:
 def run_batches(
     model: Any,
     tokenizer: Any,
-    token_ids: Sequence[Sequence[int]],
+    token_ids: Sequence[Sequence[int]] | Sequence[Tokens],
     read: Callable[[dict[str, torch.Tensor]], torch.Tensor],
     bf16: bool | None = None,
 ) -> Scores:
     """`read`'s row for each token sequence, in the order given."""
     budget = CPU_TOKENS_A_BATCH if model.device.type == "cpu" else GPU_TOKENS_A_BATCH
-    order, parts, was_training = [], [], model.training
+    rows = [row if isinstance(row, dict) else {"input_ids": row} for row in token_ids]
+    order: list[int] = []
+    parts = []
+    was_training = model.training
     model.eval()
     with torch.no_grad(), precision(model.device, bf16):
-        for batch in sorted_batches([len(ids) for ids in token_ids], budget):
-            inputs = tokenizer.pad({"input_ids": [token_ids[index] for index in batch]}, return_tensors="np")
+        for batch in sorted_batches([len(row["input_ids"]) for row in rows], budget):
+            inputs = tokenizer.pad([rows[index] for index in batch], return_tensors="np")
             tensors = {name: torch.from_numpy(array).to(model.device) for name, array in inputs.items()}
             parts.append(read(tensors).float().cpu().numpy())
             order += batch
@@ -76,22 +59,17 @@ def run_batches(
     return np.concatenate(parts).astype(np.float64)[np.argsort(order)]
 
 
-def _run(model: Any, tokenizer: Any, texts: Sequence[str], max_length: int | None, read: Any) -> Scores:
+def _run(model: Any, tokenizer: Any, texts: Sequence[Text], max_length: int | None, read: Any) -> Scores:
     limit = max_length or token_limit(model, tokenizer)
-    return run_batches(model, tokenizer, tokenizer(list(texts), truncation=True, max_length=limit)["input_ids"], read)
+    return run_batches(model, tokenizer, tokenise(tokenizer, texts, limit), read)
 
 
-def probabilities(model: Any, tokenizer: Any, texts: Sequence[str], max_length: int | None = None) -> Scores:
+def probabilities(model: Any, tokenizer: Any, texts: Sequence[Text], max_length: int | None = None) -> Scores:
     """A single-label classifier's probabilities for each text."""
     return _run(model, tokenizer, texts, max_length, lambda inputs: model(**inputs).logits.float().softmax(-1))
 
 
-def encoder_of(model: Any) -> Any:
-    """The part of a classifier that gives hidden states, or the model itself if it has none."""
-    return (model.get_base_model() if hasattr(model, "get_base_model") else model).base_model
-
-
-def embeddings(model: Any, tokenizer: Any, texts: Sequence[str], max_length: int | None = None) -> Scores:
+def embeddings(model: Any, tokenizer: Any, texts: Sequence[Text], max_length: int | None = None) -> Scores:
     """The mean of the encoder's last hidden states for each text."""
 
     def read(inputs: dict[str, torch.Tensor]) -> torch.Tensor:
@@ -121,6 +99,9 @@ def load(name: str, kind: str = "AutoModelForSequenceClassification", **options:
 
 load_shared = cache(load)
 """`load`, once a process, for models that are only read."""
+if hasattr(os, "register_at_fork"):
+    # The parent's models may be on a GPU, which a forked worker cannot use.
+    os.register_at_fork(after_in_child=load_shared.cache_clear)
 
 
 def generate(name: str, prompts: Sequence[str], max_new_tokens: int, count: int = 1) -> list[list[str]]:

@@ -1,7 +1,7 @@
 """Turn row numbers into batches of tensors.
 
-A training batch is a pure function of its tickets and the steering state. That is what makes loader
-workers, several ranks and resumed runs agree.
+A batch depends only on the seed, the epoch, its rows and the steering state, so loader workers, several
+ranks and resumed runs all build the same one.
 """
 
 from __future__ import annotations
@@ -13,12 +13,15 @@ from typing import Any
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 
+from sibyl_hf.data.columns import Text
 from sibyl_hf.data.draws import Draws, fold
 from sibyl_hf.data.labels import Vector, top_class
-from sibyl_hf.data.pool import Partners
+from sibyl_hf.data.pool import Pool
+from sibyl_hf.models.inputs import tokenise
 from sibyl_hf.training import adaptive, self_training
-from sibyl_hf.training.examples import Examples
+from sibyl_hf.training.examples import Examples, Unlabelled
 from sibyl_hf.training.opinions import write_opinion
 from sibyl_hf.training.recipe import Recipe
 from sibyl_hf.training.window import TokenWindow
@@ -26,6 +29,8 @@ from sibyl_hf.transforms import Transform
 from sibyl_hf.transforms.rows import Rows, Setting
 
 STAMP = "sibyl_stamp"
+_BATCHES_A_GROUP = 50
+"""Rows are sorted by length within groups of this many batches, as in transformers' own sampler."""
 
 
 @dataclass
@@ -40,8 +45,13 @@ class Steering:
 class Tickets(torch.utils.data.Sampler):
     """An epoch's rows as `epoch * count + row`, so that even a persistent worker knows the epoch."""
 
-    def __init__(self, count: int, seed: int, shuffle: bool) -> None:
-        self.count, self.seed, self.shuffle, self.epoch = count, seed, shuffle, 0
+    def __init__(self, lengths: NDArray[np.integer], seed: int, strategy: str, batch_size: int) -> None:
+        self.lengths = lengths
+        self.count = len(lengths)
+        self.seed = seed
+        self.strategy = strategy
+        self.batch_size = batch_size
+        self.epoch = 0
 
     def set_epoch(self, epoch: int) -> None:
         self.epoch = epoch
@@ -51,8 +61,18 @@ class Tickets(torch.utils.data.Sampler):
 
     def __iter__(self) -> Iterator[int]:
         generator = np.random.default_rng([self.seed, self.epoch])
-        order = generator.permutation(self.count) if self.shuffle else np.arange(self.count)
+        order = np.arange(self.count) if self.strategy == "sequential" else generator.permutation(self.count)
+        if self.strategy == "group_by_length":
+            order = self._grouped_by_length(order, generator)
         return iter((order + self.epoch * self.count).tolist())
+
+    def _grouped_by_length(self, order: NDArray[np.int64], generator: np.random.Generator) -> NDArray[np.int64]:
+        """Batches of like length, in random order. The last, which may be short, stays last."""
+        groups = np.arange(self.count) // (self.batch_size * _BATCHES_A_GROUP)
+        order = order[np.lexsort((self.lengths[order], groups))]
+        whole = self.count - self.count % self.batch_size
+        batches = generator.permutation(order[:whole].reshape(-1, self.batch_size))
+        return np.concatenate([batches.ravel(), order[whole:]])
 
 
 @dataclass
@@ -78,10 +98,10 @@ class PlainBatches:
 
     def __call__(self, indices: Sequence[int]) -> dict[str, Any]:
         examples, batch = self.examples, self.inputs(indices)
-        if examples.is_soft:
+        if examples.has_vectors:
             rows = Rows([], [examples.label(index) for index in indices], indices)
             batch["labels"] = torch.tensor(rows.label_column(examples.classes))
-        elif examples.has_labels:
+        elif examples.labels is not None:
             batch["labels"] = torch.tensor(examples.row_classes[indices], dtype=torch.long)
         return batch
 
@@ -91,15 +111,12 @@ class PlainBatches:
         examples, rows = self.examples, []
         for index in map(int, indices):
             rows.append({name: value for name, value in examples.dataset[index].items() if name in self.model_inputs})
-            if examples.found_column in ("label", "labels"):  # A user's collator may expect it.
-                rows[-1][examples.found_column] = examples.row_classes.item(index)
+            if examples.schema.label_column in ("label", "labels"):  # A user's collator may expect it.
+                rows[-1][examples.schema.label_column] = examples.row_classes.item(index)
         return {name: value for name, value in self.collator(rows).items() if name not in ("label", "labels")}
 
-    def encode(self, texts: Sequence[str | None]) -> dict[str, Any]:
-        encoded = self.tokenizer([text or "" for text in texts], truncation=True, max_length=self.max_length)
-        return dict(
-            self.collator([dict(zip(encoded, row, strict=True)) for row in zip(*encoded.values(), strict=True)])
-        )
+    def encode(self, texts: Sequence[Text | None]) -> dict[str, Any]:
+        return dict(self.collator(tokenise(self.tokenizer, texts, self.max_length)))
 
 
 @dataclass
@@ -110,7 +127,7 @@ class TrainingBatches:
     recipe: Recipe
     task: str | None
     seed: int
-    unlabelled: Partners | None
+    unlabelled: Unlabelled | None
     steered: bool
     steering: Steering = field(default_factory=Steering)
 
@@ -121,7 +138,7 @@ class TrainingBatches:
     @cached_property
     def prior(self) -> Any:
         examples = self.plain.examples
-        return np.bincount(examples.row_classes[self.labelled], minlength=examples.classes.count) / len(self.labelled)
+        return np.array(examples.schema.labels.counts) / len(self.labelled)
 
     @property
     def hard(self) -> bool:
@@ -130,7 +147,7 @@ class TrainingBatches:
         moves = recipe.transform and (
             not isinstance(recipe.transform, Transform) or recipe.transform.moves_label(self.task)
         )
-        return not (self.plain.examples.is_soft or moves or recipe.tmix or recipe.opinions)
+        return not (self.plain.examples.has_vectors or moves or recipe.tmix or recipe.opinions)
 
     @cached_property
     def _window(self) -> TokenWindow:
@@ -143,14 +160,16 @@ class TrainingBatches:
         else:
             rows = self.rows(indices, fold(fold(0, self.seed), tickets[0] // len(self.labelled)))
             labels = rows.labels or []
-            soft = [bool(text and label and max(label) < 1) for text, label in zip(rows.texts, labels, strict=True)]
-            batch = self.plain.encode(
-                [self._window.thinned(t) if cut else t for t, cut in zip(rows.texts, soft, strict=True)]
-            )
-        batch["labels"] = torch.tensor(labels)
+            batch = self.plain.encode(list(map(self._fitted, rows.texts, labels)))
+        batch["labels"] = torch.tensor(Rows([], list(labels), indices).label_column(self.plain.examples.classes))
         if self.steered:
             batch[STAMP] = torch.tensor([self.steering.revision, *tickets])
         return batch
+
+    def _fitted(self, text: Text, label: Vector | None) -> Text:
+        """A mixed row loses sentences evenly. Cutting its tail would drop a part that its label still counts."""
+        is_mixed = label is not None and max(label) < 1 and not self.plain.examples.classes.multi_label
+        return self._window.thinned(text) if is_mixed and isinstance(text, str) else text
 
     def refreshed(self, batch: dict[str, Any]) -> dict[str, Any]:
         """The batch, made again if a worker or a prefetch made it before the steering last changed."""
@@ -162,7 +181,11 @@ class TrainingBatches:
 
     def rows(self, indices: list[int], key: int) -> Rows:
         examples, pairs = self.plain.examples, self.steering.pairs
-        texts, labels, in_pairs, others = [], list[Vector | None](), list[int](), list[int]()
+        texts: list[Text] = []
+        labels: list[Vector | None] = []
+        in_pairs: list[int] = []
+        others: list[int] = []
+        text: Text
         label: Vector | None
         for position, index in enumerate(indices):
             draws = Draws(key ^ index)
@@ -177,8 +200,9 @@ class TrainingBatches:
                 (in_pairs if pair else others).append(position)
             texts.append(text)
             labels.append(label)
-        rows, columns = Rows(texts, labels, indices), (examples.text_column, examples.label_column)
-        setting = Setting(examples.classes, self.task, lambda: examples, columns, fit=self._window)
+        rows = Rows(texts, labels, indices)
+        columns = (examples.schema.text_columns[0], examples.schema.label_column)
+        setting = Setting(examples.classes, self.task, self._partners, columns, fit=self._window)
         if pairs:
             weights = adaptive.partner_weights(pairs, examples.classes)
             self._transform(rows, in_pairs, replace(setting, pairs=weights), key)
@@ -186,19 +210,23 @@ class TrainingBatches:
         self._transform(rows, others, setting, key)
         return rows
 
+    def _partners(self) -> Pool:
+        assert self.plain.examples.partners is not None
+        return self.plain.examples.partners
+
     def _opinion_label(self, sign: int) -> Vector:
         """Spread over the classes on that side of the scale, since a word does not say how strong it is."""
         side = [float(place * sign > 0) for place in self.plain.examples.classes.polarity or ()]
         return [share / sum(side) for share in side]
 
-    def _row(self, index: int, pair: Sequence[int] | None, draws: Draws) -> tuple[str, Vector | None]:
+    def _row(self, index: int, pair: Sequence[int] | None, draws: Draws) -> tuple[Text, Vector | None]:
         """The ticket's own row, unless a self-labelled one or one from the confused pair takes its place."""
         examples, chosen = self.plain.examples, self.steering.self_labelled
         label = examples.label(index)
         of_class = top_class(label or [1.0])
         if pair and of_class not in pair:
             of_class = draws.choice(pair)
-            if len(members := examples.members.get(of_class, ())):
+            if len(members := self._partners().members.get(of_class, ())):
                 index = draws.choice(members)
         # Taking the ticket's class keeps the classes in the proportions of the labelled rows.
         if self.unlabelled and chosen and chosen[of_class] and draws.uniform() < self_training.BATCH_SHARE:
@@ -206,15 +234,26 @@ class TrainingBatches:
         return examples.text(index), examples.label(index)
 
     def _transform(self, rows: Rows, positions: list[int], setting: Setting, key: int) -> None:
-        transform, examples = self.recipe.transform, self.plain.examples
+        transform = self.recipe.transform
         if transform is None or not positions:
             return
         part = rows.subset(positions)
         if isinstance(transform, Transform):
             transform.apply(part, setting, key)
         else:
-            batch: dict[str, Any] = {examples.text_column: part.texts, examples.label_column: part.labels}
-            batch |= transform(dict(batch))
-            part.texts = list(batch[examples.text_column])
-            part.labels = list(map(examples.classes.vector, batch[examples.label_column] or (), part.places))
+            self._call_function(transform, part)
         rows.update(positions, part)
+
+    def _call_function(self, function: Callable[[dict[str, Any]], Any], rows: Rows) -> None:
+        """A user's function takes and gives a batch, as under `map`."""
+        schema = self.plain.examples.schema
+        names = schema.text_columns
+        several = len(names) > 1
+        columns = [list(column) for column in zip(*rows.texts, strict=True)] if several else [rows.texts]
+        batch: dict[str, Any] = dict(zip(names, columns, strict=True)) | {str(schema.label_column): rows.labels}
+        batch |= function(dict(batch))
+        labels = batch[str(schema.label_column)]
+        if any(len(batch[name]) != len(rows.places) for name in names) or len(labels) != len(rows.places):
+            raise ValueError("A transform function must return as many rows as it was given.")
+        rows.texts = list(zip(*(batch[name] for name in names), strict=True)) if several else list(batch[names[0]])
+        rows.labels = list(map(self.plain.examples.classes.vector, labels, rows.places))

@@ -8,6 +8,8 @@ from typing import Any
 from huggingface_hub import ModelCard, ModelCardData
 
 import sibyl_hf
+from sibyl_hf.models.inputs import takes_pairs
+from sibyl_hf.training.saving import can_merge, is_peft
 
 TEMPLATE = Path(__file__).with_name("classifier_card.md")
 _MARK = "with sibyl-hf"
@@ -29,7 +31,9 @@ def write_card(trainer: Any, folder: str, **metadata: Any) -> None:
     )
     batches, classes = trainer.batches, trainer.classes
     counts = batches.prior * len(batches.labelled) if batches else [0] * classes.count
-    evaluations = [entry for entry in trainer.state.log_history if any(key.endswith("accuracy") for key in entry)]
+    evaluations = [
+        entry for entry in trainer.state.log_history if any(key.endswith(("accuracy", "f1")) for key in entry)
+    ]
     best = [entry for entry in evaluations if entry["step"] == trainer.state.best_global_step]
     scored = best[0] if best and trainer.args.load_best_model_at_end else evaluations[-1] if evaluations else {}
     card = ModelCard.from_template(
@@ -39,12 +43,16 @@ def write_card(trainer: Any, folder: str, **metadata: Any) -> None:
         base_model=base_model,
         version=sibyl_hf.__version__,
         classes=[(_as_text(classes.name(index)), round(count)) for index, count in enumerate(counts)],
+        multi_label=classes.multi_label,
+        columns=list(map(_as_text, trainer.schema.text_columns)),
+        pairs=trainer.processing_class is not None and takes_pairs(trainer.processing_class),
+        needs_peft=is_peft(trainer.model) and not can_merge(trainer.model),
         recipe=_as_text(trainer.description),
         steps=trainer.state.global_step,
         args=trainer.args,
         max_length=trainer.max_length,
         scored_at=scored.get("step"),
-        scores={key: value for key, value in scored.items() if key.endswith(("accuracy", "loss"))},
+        scores={key: value for key, value in scored.items() if key.endswith(("accuracy", "f1", "loss"))},
     )
     path = Path(folder) / "README.md"
     foreign = path.exists() and _MARK not in path.read_text(encoding="utf-8", errors="replace")

@@ -8,7 +8,7 @@ from typing import Any
 
 import torch
 
-from sibyl_hf.models.inference import encoder_of
+from sibyl_hf.models.heads import encoder_of
 from sibyl_hf.models.shared import mean_pool
 
 OTHERS = "sibyl_others"
@@ -24,7 +24,9 @@ def last_hidden_states(model: Any) -> Iterator[list[torch.Tensor]]:
 
 def unit_vectors(hidden: torch.Tensor, inputs: dict[str, Any]) -> torch.Tensor:
     mask = inputs.get("attention_mask", torch.ones_like(inputs["input_ids"]))
-    return torch.nn.functional.normalize(mean_pool(hidden.float(), mask), dim=1)
+    # Prompt tuning puts learned tokens before the text's own.
+    own = hidden[:, -mask.shape[1] :]
+    return torch.nn.functional.normalize(mean_pool(own.float(), mask), dim=1)
 
 
 def share_between(model: Any, batches: list[dict[str, Any]]) -> None:

@@ -3,17 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
 from datasets import Dataset
+from numpy.typing import NDArray
 
-from sibyl_hf.data.columns import find_label_column, require_column
-from sibyl_hf.data.labels import Classes, agreed_classes
-from sibyl_hf.data.pool import Partners, Pool, classes_of, dataset_classes
+from sibyl_hf.data.columns import Text, TextColumns, find_text_columns, require_column
+from sibyl_hf.data.errors import InputError, Option
+from sibyl_hf.data.label_values import UNLABELLED
+from sibyl_hf.data.labels import Classes, Vector, agreed_classes
+from sibyl_hf.data.pool import Pool, TextColumn
+from sibyl_hf.data.schema import TOKEN_COLUMN, LabelKind, Schema
+
+RawRows = Dataset | Sequence[Mapping[str, object]] | Sequence[Text]
 
 
-def as_dataset(rows: Any, text_column: str, role: str) -> Dataset:
+def as_dataset(rows: RawRows, text_columns: TextColumns, role: str) -> Dataset:
     """A `Dataset` as it is, or one made from a list of rows or texts."""
     if isinstance(rows, Dataset):
         if rows.format["type"] == "custom":
@@ -24,100 +30,136 @@ def as_dataset(rows: Any, text_column: str, role: str) -> Dataset:
             f"{role} must be one split, as a Dataset or a list, not {type(rows).__name__}. "
             "For a stream, pass Dataset.from_list(list(stream.take(n)))."
         )
+    names = [text_columns] if isinstance(text_columns, str) else text_columns or ["text"]
     items = rows if isinstance(rows, Iterable) else (rows[index] for index in range(len(rows)))
-    return Dataset.from_list([item if isinstance(item, Mapping) else {text_column: item} for item in items])
+    return Dataset.from_list([_as_row(item, names, role) for item in items])
 
 
-class Examples(Pool):
-    """A split of raw or tokenised rows, with hard labels, soft labels or none."""
+def _as_row(item: object, names: Sequence[str], role: str) -> Mapping[str, object]:
+    if isinstance(item, Mapping):
+        return item
+    texts = item if isinstance(item, tuple | list) else [item]
+    if len(texts) != len(names):
+        raise ValueError(f"Each row of {role} needs one text for each of the columns {list(names)}.")
+    return dict(zip(names, texts, strict=True))
 
-    def __init__(
-        self, dataset: Dataset, text_column: str, label_column: str, classes: Classes, needs_labels: bool = False
-    ) -> None:
-        self.dataset, self.text_column, self.label_column, self.classes = dataset, text_column, label_column, classes
-        self.tokenised = "input_ids" in dataset.column_names
-        if not len(dataset):
+
+class Texts:
+    """A dataset's text columns, read where they lie. Several give a tuple a row."""
+
+    def __init__(self, dataset: Dataset, columns: Sequence[str]) -> None:
+        for name in find_text_columns(dataset.column_names, columns):
+            if "string" not in getattr(dataset.features[name], "dtype", ""):
+                holds = f"The column {name!r} holds {dataset.features[name]}, not text. Pass "
+                raise InputError(holds, Option("text_column"), ".")
+        self.columns = [TextColumn(dataset, name) for name in columns]
+
+    def __getitem__(self, row: int) -> Text:
+        if len(self.columns) == 1:
+            return self.columns[0][row]
+        return tuple(column[row] for column in self.columns)
+
+    def lengths(self) -> NDArray[np.integer]:
+        """Each row's size in bytes."""
+        return np.asarray(np.sum([column.lengths() for column in self.columns], axis=0))
+
+
+class Examples:
+    """A split of raw or tokenised rows, under its schema."""
+
+    def __init__(self, schema: Schema, needs_labels: bool = False) -> None:
+        if schema.split is None or not len(schema.split):
             raise ValueError("The dataset has no rows.")
-        if not self.tokenised:
-            _check_text(dataset, text_column)
-        column = _label_column(dataset, label_column)
-        if needs_labels and column is None:
-            require_column(dataset.column_names, label_column, "label_column")
-        self.has_labels, self.found_column = column is not None, column
-        agreed_classes(classes, classes_of(dataset.features, column or ""))
-        super().__init__(dataset, "input_ids" if self.tokenised else text_column, column, classes)
+        assert schema.classes is not None
+        if needs_labels and schema.label_column is None:
+            require_column(schema.split.column_names, "label", "label_column")
+        self.schema = schema
+        self.dataset = schema.split
+        self.classes = schema.classes
+        self.tokenised = TOKEN_COLUMN in self.dataset.column_names
+        self.labels = None if schema.label_column is None else schema.labels
+        self._texts = None if self.tokenised else Texts(self.dataset, schema.text_columns)
+        self.partners = Pool(self._texts.columns[0], self.labels) if self._texts else None
+        """What a mixture draws from."""
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Examples, (self.dataset, self.text_column, self.label_column, self.classes)
+    def __len__(self) -> int:
+        return len(self.dataset)
+
+    def text(self, index: int) -> Text:
+        assert self._texts is not None
+        return self._texts[index]
+
+    def label(self, index: int) -> Vector | None:
+        return None if self.labels is None else self.labels.label(index)
+
+    def lengths(self) -> NDArray[np.integer]:
+        """Each row's size, in bytes or in tokens."""
+        if self._texts is None:
+            return np.array([len(tokens) for tokens in self.dataset[TOKEN_COLUMN]])
+        return self._texts.lengths()
 
     @property
-    def labelled(self) -> Any:
-        return np.flatnonzero(self.row_classes >= 0)
+    def has_vectors(self) -> bool:
+        """Whether the labels are soft or multi-label, and so cannot be class indices."""
+        return self.labels is not None and self.labels.vectors is not None
+
+    @property
+    def row_classes(self) -> NDArray[np.integer]:
+        """Each row's top class, or -1 where it has no label."""
+        return np.full(len(self), UNLABELLED) if self.labels is None else self.labels.row_classes
+
+    @property
+    def labelled(self) -> NDArray[np.intp]:
+        return np.flatnonzero(self.row_classes != UNLABELLED)
 
 
-def _check_text(dataset: Dataset, column: str) -> None:
-    require_column(dataset.column_names, column, "text_column")
-    if "string" not in getattr(dataset.features[column], "dtype", ""):
-        raise ValueError(f"The column {column!r} holds {dataset.features[column]}, not text. Pass text_column=.")
+class Unlabelled:
+    """The rows without a label, from the training split and from a dataset of their own."""
 
-
-class _Unlabelled(Partners):
-    """Some rows of several pools, read where they lie."""
-
-    def __init__(self, parts: list[tuple[Pool, Any]]) -> None:
+    def __init__(self, parts: list[tuple[Texts | Examples, NDArray[np.intp]]]) -> None:
         self._parts = parts
 
     def __len__(self) -> int:
         return sum(len(rows) for _, rows in self._parts)
 
-    def text(self, index: int) -> Any:
-        for pool, rows in self._parts:
+    def text(self, index: int) -> Text:
+        for source, rows in self._parts:
             if index < len(rows):
-                return pool.text(int(rows[index])) or ""
+                row = int(rows[index])
+                return source.text(row) if isinstance(source, Examples) else source[row]
             index -= len(rows)
         raise IndexError(index)
 
 
-def unlabelled_texts(train: Examples, extra: Any, own_rows: bool) -> Partners | None:
+def unlabelled_texts(train: Examples, extra: RawRows | None, own_rows: bool) -> Unlabelled | None:
     """The texts to self-train on, if any. Labels that `extra` may have are never read."""
-    parts: list[tuple[Pool, Any]] = []
+    parts: list[tuple[Texts | Examples, NDArray[np.intp]]] = []
     if extra is not None:
         if train.tokenised:
             raise ValueError("unlabeled_dataset= needs raw text in train_dataset, but its rows hold input_ids.")
-        if len(dataset := as_dataset(extra, train.text_column, "unlabeled_dataset")):
-            _check_text(dataset, train.text_column)
-            pool = Pool(dataset, train.text_column, None, None)
-            parts.append((pool, np.asarray(pool.members[None])))
+        dataset = as_dataset(extra, train.schema.text_columns, "unlabeled_dataset")
+        if len(dataset):
+            texts = Texts(dataset, train.schema.text_columns)
+            parts.append((texts, np.flatnonzero(texts.lengths())))
     if not train.tokenised and (own_rows or extra is not None):
-        parts.append((train, np.flatnonzero(train.row_classes < 0)))
-    return _Unlabelled(parts) or None
+        parts.append((train, np.flatnonzero(train.row_classes == UNLABELLED)))
+    return Unlabelled(parts) or None
 
 
-def settle_classes(
-    given: Sequence[Classes | None], splits: Sequence[Dataset], label_column: str, config: Any
-) -> Classes:
-    """The classes that the arguments, the data and the model agree on."""
-    columns = [(split, column) for split in splits if (column := _label_column(split, label_column))]
-    known = agreed_classes(*given, *(classes_of(split.features, column) for split, column in columns))
-    own = Classes(config.num_labels, tuple(str(config.id2label[index]) for index in range(config.num_labels)))
-    datasets = [
-        split.select_columns(column).rename_columns({column: "label"} if column != "label" else {})
-        for split, column in columns
-    ]
-    by_name = any("string" in str(dataset.features["label"]) for dataset in datasets)
-    if by_name and not (known and known.names):
-        seen = dataset_classes(datasets, "label")
-        known = agreed_classes(known, own if {*(seen.names or ())} <= {*(own.names or ())} else seen)
-    if known is None and datasets and not own.named:
-        known = dataset_classes(datasets, "label")
-    known = known or own
-    if known.count != own.count or own.count < 2:
-        raise ValueError(
-            f"The model has {own.count} classes, but the labels have {known.count}, and at least 2 are needed. "
-            f"Load the model with num_labels={max(known.count, 2)}, or pass classes= if some have no rows."
+def checked_against_model(schema: Schema, model: Classes) -> Schema:
+    """The schema, once the model is known to have its classes. Classes without names of their own take the model's."""
+    classes = schema.classes or model
+    fewest = 1 if classes.multi_label else 2
+    if classes.count != model.count or model.count < fewest:
+        if schema.split is not None and schema.kind is not LabelKind.NONE:
+            schema.check_trainable()
+        raise InputError(
+            f"The model has {model.count} classes, but the labels have {classes.count}, and at least 2 are needed. "
+            f"Load the model with num_labels={max(classes.count, fewest)} or, if some classes have no rows, pass ",
+            Option("classes"),
+            ".",
         )
-    return agreed_classes(known, own if own.named else None) or known
-
-
-def _label_column(split: Dataset, name: str) -> str | None:
-    return find_label_column(split.column_names, name) if name == "label" or name in split.column_names else None
+    named_by_numbers = bool(classes.numeric_names) and not classes.indexed
+    if model.named and not named_by_numbers:
+        classes = replace(classes, names=(agreed_classes(classes, model) or classes).names)
+    return replace(schema, classes=classes)

@@ -8,8 +8,17 @@ from typing import Any
 from transformers import TrainingArguments, set_seed
 
 from sibyl_hf.data.labels import Classes
-from sibyl_hf.models.inference import default_device, has_bf16, load
+from sibyl_hf.models.devices import default_device, has_bf16
+from sibyl_hf.models.inference import load
 from sibyl_hf.training.trainer import SibylTrainer
+
+
+class OneDeviceArguments(TrainingArguments):
+    """With several GPUs in one process, `Trainer` would split each batch, which the contrastive loss cannot follow."""
+
+    @property
+    def n_gpu(self) -> int:
+        return int(min(super().n_gpu, 1))
 
 
 def new_classifier(model: str, classes: Classes, seed: int) -> tuple[Any, Any]:
@@ -34,13 +43,13 @@ def quick_arguments(
         "logging_strategy": "no",
         "report_to": [],
     }
-    return TrainingArguments(os.fspath(output_dir), **settings | overrides)
+    return OneDeviceArguments(os.fspath(output_dir), **settings | overrides)
 
 
 def quick_trainer(model: str, classes: Classes, args: TrainingArguments, **options: Any) -> SibylTrainer:
     network, tokenizer = new_classifier(model, classes, args.seed)
     args.learning_rate = args.learning_rate or usual_learning_rate(network)
-    return SibylTrainer(network, args, processing_class=tokenizer, classes=classes.spec, **options)
+    return SibylTrainer(network, args, processing_class=tokenizer, classes=classes, **options)
 
 
 def usual_learning_rate(model: Any) -> float:

@@ -50,7 +50,7 @@ class Recipe:
 def default_recipe(task: str | None, classes: Classes, rows: int, raw_text: bool) -> Recipe:
     """The best recipe that `benchmarks/few_labels.py` found for a task and an amount of data."""
     rows_a_class = rows / classes.count
-    if rows_a_class >= MANY_ROWS:
+    if rows_a_class >= MANY_ROWS or classes.multi_label:
         return Recipe()
     strength = min(1.0, FEW_ROWS / rows_a_class) ** 0.5
     polar = raw_text and task == "sentiment" and classes.polarity is not None

@@ -9,7 +9,10 @@ import numpy as np
 import torch
 from scipy.special import softmax
 
-from sibyl_hf.models.inference import Scores, encoder_of, run_batches, unit_rows
+from sibyl_hf.data.columns import Text
+from sibyl_hf.models.heads import encoder_of
+from sibyl_hf.models.inference import Scores, run_batches, unit_rows
+from sibyl_hf.models.inputs import tokenise
 from sibyl_hf.models.shared import mean_pool
 from sibyl_hf.training.contrastive import last_hidden_states
 
@@ -26,17 +29,25 @@ def round_steps(max_steps: int) -> set[int]:
 
 
 def self_label(
-    model: Any, tokenizer: Any, texts: Sequence[str], prior: Scores, progress: float, max_length: int
+    model: Any, tokenizer: Any, texts: Sequence[Text], prior: Scores, progress: float, max_length: int
 ) -> list[list[int]]:
     """For each class, the rows to train on. More are taken as `progress` goes from 0 to 1."""
     count = len(prior)
-    token_ids = tokenizer(list(texts), truncation=True, max_length=max_length)["input_ids"]
+    token_ids = tokenise(tokenizer, texts, max_length)
 
     def read(inputs: dict[str, torch.Tensor]) -> torch.Tensor:
         with last_hidden_states(model) as hidden:
             beliefs = model(**inputs).logits.float().softmax(-1)
         has_encoder = encoder_of(model) is not model
-        return torch.cat([beliefs, mean_pool(hidden[0], inputs["attention_mask"]) if has_encoder else beliefs], 1)
+        return torch.cat(
+            [
+                beliefs,
+                mean_pool(hidden[0][:, -inputs["attention_mask"].shape[1] :], inputs["attention_mask"])
+                if has_encoder
+                else beliefs,
+            ],
+            1,
+        )
 
     outputs = run_batches(model, tokenizer, token_ids, read)
     return most_sure(_smoothed(outputs[:, :count], outputs[:, count:]), prior, 0.35 + 0.525 * progress)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import inspect
 import logging
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import asdict, replace
 from typing import Any
@@ -12,59 +12,98 @@ from typing import Any
 import numpy as np
 import torch
 from accelerate.utils import broadcast_object_list
-from torch.nn.functional import cross_entropy, one_hot
-from transformers import Trainer, TrainerCallback, TrainingArguments
+from datasets import Dataset
+from torch.nn.functional import one_hot
+from transformers import (
+    DataCollator,
+    EvalPrediction,
+    PreTrainedModel,
+    PreTrainedTokenizerBase,
+    Trainer,
+    TrainerCallback,
+    TrainingArguments,
+)
 
+from sibyl_hf.data.columns import TextColumns, require_column
 from sibyl_hf.data.draws import fold
-from sibyl_hf.data.labels import Classes, ClassSpec, checked_task, implied_task
-from sibyl_hf.models.inference import encoder_of, token_limit
+from sibyl_hf.data.labels import Classes, ClassSpec, agreed_classes, implied_task
+from sibyl_hf.data.schema import LabelKind, Schema, resolve_schema
+from sibyl_hf.models.heads import classes_of, encoder_of, name_classes, redraw_new_layers
+from sibyl_hf.models.inputs import TEXT_COLUMNS_KEY, token_limit
 from sibyl_hf.training import adaptive as adapting
 from sibyl_hf.training import self_training
 from sibyl_hf.training.batches import STAMP, PlainBatches, RowNumbers, Steering, Tickets, TrainingBatches
 from sibyl_hf.training.card import write_card
 from sibyl_hf.training.contrastive import OTHERS, contrastive_loss, last_hidden_states, share_between, unit_vectors
-from sibyl_hf.training.examples import Examples, as_dataset, settle_classes, unlabelled_texts
+from sibyl_hf.training.examples import Examples, RawRows, as_dataset, checked_against_model, unlabelled_texts
+from sibyl_hf.training.losses import (
+    labelled_rows,
+    logits_of,
+    soft_label_loss,
+    summed_cross_entropy,
+    summed_sigmoid_loss,
+)
 from sibyl_hf.training.recipe import Recipe, default_recipe
-from sibyl_hf.training.scores import scores_and_confusions
+from sibyl_hf.training.saving import is_peft, save_peft_model
+from sibyl_hf.training.scores import multi_label_scores, scores_and_confusions
 from sibyl_hf.training.tmix import mixed_hidden_states
 from sibyl_hf.transforms import Compose, SentMix, Transform
 
 logger = logging.getLogger("transformers.sibyl_hf")
-STATE_KEY, STATE_VERSION = "sibyl_hf", 1
+STATE_KEY = "sibyl_hf"
+STATE_VERSION = 1
+_ONE_GPU_A_PROCESS = (
+    "The contrastive loss and TMix need a whole batch on one GPU, and this process has several. "
+    "Start the script with `accelerate launch`, or set CUDA_VISIBLE_DEVICES to one."
+)
+
+BatchFunction = Callable[[dict[str, list[Any]]], Mapping[str, Any]]
 
 
 class SibylTrainer(Trainer):
-    """Fine-tunes a classifier on raw, mixed or tokenised rows, with soft-label cross-entropy.
+    """Fine-tunes a classifier on raw, mixed or tokenised rows, with one label a row or several.
 
-    Takes every argument of `transformers.Trainer`, and these:
+    The arguments up to `preprocess_logits_for_metrics` are those of `transformers.Trainer`.
 
     Args:
         transform: A transform, a list of them or a `Recipe`, applied afresh in each epoch. By default,
             the measured recipe for the task and the amount of data. False trains plainly.
         adaptive: Mix the class pairs that the last evaluation confused most. With several evaluation
             splits, the name of the one that steers.
-        unlabeled_dataset: Texts to self-train on, besides the training rows labelled -1.
+        unlabeled_dataset: Texts to self-train on, besides the training rows without a label.
         task: "topic", "sentiment" or "other".
         classes: The class names in order, or their number.
-        text_column: The column of text. By default the transform's, or "text".
+        text_column: The column of text, or several. Two are read as a pair.
         label_column: The column of labels. By default the transform's, or "label".
+        multi_label: Whether a row may have several classes. A list of `ClassLabel` says so by itself.
         max_length: The most tokens a text. By default, the model's limit.
     """
 
     def __init__(
         self,
-        model: Any = None,
+        model: PreTrainedModel | None = None,
         args: TrainingArguments | None = None,
-        *positional: Any,
-        transform: Any = None,
+        data_collator: DataCollator | None = None,
+        train_dataset: RawRows | None = None,
+        eval_dataset: RawRows | Mapping[str, RawRows] | None = None,
+        processing_class: PreTrainedTokenizerBase | None = None,
+        model_init: Callable[..., PreTrainedModel] | None = None,
+        compute_loss_func: Callable[..., torch.Tensor] | None = None,
+        compute_metrics: Callable[[EvalPrediction], dict[str, float]] | None = None,
+        callbacks: list[TrainerCallback] | None = None,
+        optimizers: tuple[torch.optim.Optimizer | None, torch.optim.lr_scheduler.LRScheduler | None] = (None, None),
+        optimizer_cls_and_kwargs: tuple[type[torch.optim.Optimizer], dict[str, Any]] | None = None,
+        preprocess_logits_for_metrics: Callable[[torch.Tensor, torch.Tensor], torch.Tensor] | None = None,
+        *,
+        transform: Transform | Sequence[Transform] | Recipe | BatchFunction | bool | None = None,
         adaptive: bool | str = False,
-        unlabeled_dataset: Any = None,
+        unlabeled_dataset: RawRows | None = None,
         task: str | None = None,
-        classes: ClassSpec = None,
-        text_column: str | None = None,
+        classes: ClassSpec | Classes = None,
+        text_column: TextColumns = None,
         label_column: str | None = None,
+        multi_label: bool | None = None,
         max_length: int | None = None,
-        **options: Any,
     ) -> None:
         transform = Compose(transform) if isinstance(transform, list | tuple) else transform
         recipe = transform if isinstance(transform, Recipe) else Recipe(transform or None)
@@ -75,13 +114,26 @@ class SibylTrainer(Trainer):
             raise ValueError("adaptive=True steers a mixture, so transform= must include one, such as SentMix().")
         if task and own.task and task != own.task:
             raise ValueError(f"The trainer has task={task!r}, but its transform has task={own.task!r}.")
-        super().__init__(model, args, *positional, **options)
+        super().__init__(
+            model=model,
+            args=args,
+            data_collator=data_collator,
+            train_dataset=train_dataset,
+            eval_dataset=eval_dataset,
+            processing_class=processing_class,
+            model_init=model_init,
+            # This trainer's own loss is the same, and counts rows where the stock one counts numbers.
+            compute_loss_func=None if compute_loss_func is soft_label_loss else compute_loss_func,
+            compute_metrics=compute_metrics,
+            callbacks=callbacks,
+            optimizers=optimizers,
+            optimizer_cls_and_kwargs=optimizer_cls_and_kwargs,
+            preprocess_logits_for_metrics=preprocess_logits_for_metrics,
+        )
+        if model_init is None:
+            redraw_new_layers(self.model, self.args.seed)
         # A subclass's own loss is usually a mean over its batch, which `Trainer` must still divide.
         self.loss_is_scaled_for_ga = type(self).compute_loss is SibylTrainer.compute_loss
-        self.text_column, self.label_column = (
-            text_column or own.text_column,
-            label_column or own.label_column or "label",
-        )
         self.adaptive = bool(adaptive)
         self._steering_split = adapting.steering_split(adaptive, self.eval_dataset) if adaptive else None
         self._steering_loader: Any = None
@@ -90,35 +142,95 @@ class SibylTrainer(Trainer):
             adapting.ensure_schedule(self.args)
         self.max_length = self._checked_length(max_length)
 
-        held_out = self.eval_dataset if isinstance(self.eval_dataset, Mapping) else {"": self.eval_dataset}
-        roles = [("train_dataset", self.train_dataset), *(("eval_dataset", split) for split in held_out.values())]
-        splits = [as_dataset(rows, self.text_column, role) for role, rows in roles if rows is not None]
-        given = [Classes.given(spec) for spec in (classes, own.classes) if spec is not None]
-        self.classes = settle_classes(given, splits, self.label_column, self.model.config)
-        self.task = implied_task(checked_task(task) or own.task, self.classes)
-        self._name_classes(self.model)
-
-        if self.classes.names is None and any(
-            hasattr(split.features.get(self.label_column), "feature") for split in splits
-        ):
-            logger.warning("Soft labels carry no class names. Pass classes= to save the model under them.")
-
-        for split in splits[self.train_dataset is not None :]:
+        text_column = text_column or (None if own.text_column == "text" else own.text_column)
+        splits = self._splits(text_column)
+        self.schema = self._resolved_schema(splits, own, task, classes, text_column, label_column, multi_label)
+        assert self.schema.classes is not None
+        self.classes = self.schema.classes
+        self.task = implied_task(self.schema.task, self.classes)
+        self._describe_outputs(self.model)
+        for split in splits:
             self._plain(split, needs_labels=True)
+        if self.train_dataset is not None:
+            self._report_classes()
+
         self._recipe = None if transform is None and not adaptive else recipe
-        self._unlabelled = (unlabeled_dataset, transform is not False)
+        self._unlabelled = (unlabeled_dataset, transform is not False and not self.classes.multi_label)
         self.batches = None if self.train_dataset is None else self._training_batches()
         self._tickets: Tickets | None = None
         self.add_callback(_Lifecycle(self))
 
+    def _splits(self, text_column: TextColumns) -> list[Dataset]:
+        """The training split, then each evaluation split."""
+        held_out = self.eval_dataset.values() if isinstance(self.eval_dataset, Mapping) else [self.eval_dataset]
+        roles = [("train_dataset", self.train_dataset), *(("eval_dataset", split) for split in held_out)]
+        return [as_dataset(rows, text_column, role) for role, rows in roles if rows is not None]
+
+    def _resolved_schema(
+        self,
+        splits: list[Dataset],
+        transform: Transform,
+        task: str | None,
+        classes: ClassSpec | Classes,
+        text_column: TextColumns,
+        label_column: str | None,
+        multi_label: bool | None,
+    ) -> Schema:
+        """What the arguments, the transform's arguments, the data and the model agree on."""
+        model_classes = classes_of(self.model.config)
+        given = agreed_classes(*(Classes.given(spec) for spec in (classes, transform.classes) if spec is not None))
+        label_column = label_column or transform.label_column or "label"
+        if not splits:  # The rows will come with a call to `evaluate` or `predict`.
+            columns = (text_column,) if isinstance(text_column, str) else tuple(text_column or ())
+            known = given or model_classes
+            known = known if multi_label is None else replace(known, multi_label=multi_label)
+            return checked_against_model(Schema(columns, label_column, LabelKind.NONE, known, task), model_classes)
+        if not all(map(len, splits)):
+            raise ValueError("The dataset has no rows.")
+        schema = resolve_schema(
+            [*splits, *(pool for pool in transform.pools() if isinstance(pool, Dataset))],
+            text_column=text_column,
+            label_column=label_column,
+            classes=given,
+            task=task or transform.task,
+            multi_label=transform.multi_label if multi_label is None else multi_label,
+            model_classes=model_classes,
+        )
+        if schema.label_column is None:
+            require_column(splits[0].column_names, label_column, "label_column")
+        return checked_against_model(schema, model_classes)
+
+    def _report_classes(self) -> None:
+        """Refuse labels that teach nothing, and show the counts where a class has no rows."""
+        self.schema.check_trainable()
+        if not all(self.schema.labels.counts):
+            logger.warning("Some classes have no training rows. %s", self.schema.describe())
+        if not self.classes.named and self.schema.kind is not LabelKind.HARD:
+            logger.warning("Label vectors carry no class names. Pass classes= to save the model under them.")
+
     def _training_batches(self) -> TrainingBatches:
-        self._batched, plain = self.train_dataset, self._plain(self.train_dataset, needs_labels=True)
+        self._batched = self.train_dataset
+        plain = self._plain(self.train_dataset, needs_labels=True)
         unlabelled = unlabelled_texts(plain.examples, *self._unlabelled)
-        recipe, steered = self._checked_recipe(self._recipe, plain.examples), self.adaptive or unlabelled is not None
+        recipe = self._checked_recipe(self._recipe, plain.examples)
+        if self.classes.multi_label:
+            self._check_multi_label(recipe, unlabelled is not None)
+        steered = self.adaptive or unlabelled is not None
         batches = TrainingBatches(plain, recipe, self.task, self.args.seed, unlabelled, steered)
         if isinstance(recipe.transform, Transform):
             batches([0])  # A transform that cannot run fails now, not in a worker.
         return batches
+
+    def _check_multi_label(self, recipe: Recipe, self_trains: bool) -> None:
+        asked = {
+            "Adaptive mixing": self.adaptive,
+            "Self-training": self_trains,
+            "TMix": recipe.tmix,
+            "The contrastive loss": recipe.contrastive,
+        }
+        for name, wanted in asked.items():
+            if wanted:
+                raise ValueError(f"{name} needs one class a row, so it cannot work on multi-label data.")
 
     def _checked_length(self, max_length: int | None) -> int:
         if self.processing_class is None:
@@ -133,9 +245,15 @@ class SibylTrainer(Trainer):
             raise ValueError("train_dataset has no labelled rows.")
         if recipe is None:
             recipe = default_recipe(self.task, self.classes, len(examples.labelled), not examples.tokenised)
-            if encoder_of(self.model) is self.model or self.args.n_gpu > 1:
+            # What makes two pairs of texts alike need not show in the mean of their tokens.
+            if encoder_of(self.model) is self.model or len(examples.schema.text_columns) > 1:
+                recipe = Recipe()
+            if recipe.contrastive and self.args.n_gpu > 1:
+                logger.warning("The default leaves out its contrastive loss. %s", _ONE_GPU_A_PROCESS)
                 recipe = replace(recipe, contrastive=0.0)
             logger.warning("SibylTrainer's default for task=%r and this much data: %s.", self.task, recipe)
+        if self.args.n_gpu > 1 and (recipe.contrastive or recipe.tmix):
+            raise ValueError(_ONE_GPU_A_PROCESS)
         if examples.tokenised and (recipe.transform or recipe.opinions):
             raise ValueError("These rows hold input_ids, which a transform would make stale. Pass the raw text.")
         if recipe.opinions:
@@ -144,20 +262,19 @@ class SibylTrainer(Trainer):
             recipe.transform.moves_label(self.task)  # Raises if the task is missing or refuses.
         return recipe
 
-    def _plain(self, rows: Any, needs_labels: bool) -> PlainBatches:
-        dataset = as_dataset(rows, self.text_column, "The dataset")
-        examples = Examples(dataset, self.text_column, self.label_column, self.classes, needs_labels)
+    def _plain(self, rows: RawRows, needs_labels: bool) -> PlainBatches:
+        dataset = as_dataset(rows, self.schema.text_columns, "The dataset")
+        examples = Examples(self.schema.on(dataset), needs_labels)
         if self.processing_class is None and not examples.tokenised:
             raise ValueError("Raw text needs a tokenizer. Pass processing_class=tokenizer.")
         names = ["input_ids", "attention_mask", "token_type_ids", *inspect.signature(self.model.forward).parameters]
         names = [name for name in names if name != "labels"]
         return PlainBatches(examples, self.processing_class, self.data_collator, self.max_length, names)
 
-    def _name_classes(self, model: Any) -> None:
-        model.config.problem_type = "single_label_classification"
-        if self.classes.names:
-            model.config.id2label = dict(enumerate(self.classes.names))
-            model.config.label2id = {name: index for index, name in enumerate(self.classes.names)}
+    def _describe_outputs(self, model: PreTrainedModel) -> None:
+        name_classes(model.config, self.classes)
+        if self.schema.text_columns:
+            setattr(model.config, TEXT_COLUMNS_KEY, list(self.schema.text_columns))
 
     @property
     def description(self) -> str:
@@ -187,9 +304,12 @@ class SibylTrainer(Trainer):
             raise ValueError("Training needs a train_dataset.")
         if self.batches is None or self.train_dataset is not self._batched:
             self.batches = self._training_batches()
-        args, count = self.args, len(self.batches.labelled)
+        args = self.args
+        count = len(self.batches.labelled)
+        self.batches.seed = args.seed  # `hyperparameter_search` sets it anew for each trial.
         seed = args.seed if args.data_seed is None else args.data_seed
-        self._tickets = Tickets(count, seed, shuffle=args.train_sampling_strategy != "sequential")
+        lengths = self.batches.plain.examples.lengths()[self.batches.labelled]
+        self._tickets = Tickets(lengths, seed, args.train_sampling_strategy, self._train_batch_size)
         options = {"drop_last": args.dataloader_drop_last, "persistent_workers": args.dataloader_persistent_workers}
         return self._loader(self.batches, count, self._train_batch_size, sampler=self._tickets, **options)
 
@@ -225,7 +345,7 @@ class SibylTrainer(Trainer):
         inputs = {key: value for key, value in inputs.items() if key not in ("labels", STAMP, OTHERS)}
         recipe = self.batches.recipe if self.batches and model.training else Recipe()
         targets = labels if labels.ndim == 2 else one_hot(labels.clamp(min=0), self.classes.count).float()
-        known = labels.reshape(len(labels), -1)[:, 0] >= 0
+        known = labelled_rows(labels)
         with ExitStack() as stack:
             if recipe.tmix:
                 key = fold(fold(self.args.seed, self.state.global_step), inputs["input_ids"].sum().item())
@@ -237,10 +357,8 @@ class SibylTrainer(Trainer):
             indices = model.training and labels.ndim == 2 and self.batches and self.batches.hard
             loss = self.compute_loss_func(outputs, labels.argmax(1) if indices else labels, num_items_in_batch=rows)
         else:
-            logits = outputs[0] if isinstance(outputs, tuple) else outputs["logits"]
-            smoothing = self.args.label_smoothing_factor
-            loss = cross_entropy(logits[known].float(), targets[known], reduction="sum", label_smoothing=smoothing)
-            loss = loss / rows
+            summed_loss = summed_sigmoid_loss if self.classes.multi_label else summed_cross_entropy
+            loss = summed_loss(logits_of(outputs)[known], targets[known], self.args.label_smoothing_factor) / rows
         if hidden:
             vectors = unit_vectors(hidden[0], inputs)[known]
             loss = loss + recipe.contrastive * contrastive_loss(vectors, targets[known].float(), others)
@@ -262,9 +380,12 @@ class SibylTrainer(Trainer):
         self._evaluated = []
         output = super().evaluation_loop(dataloader, *args, metric_key_prefix=metric_key_prefix, **options)
         if self._evaluated:
-            scores, pairs = scores_and_confusions(
-                *(torch.cat(part).numpy() for part in zip(*self._evaluated, strict=True))
-            )
+            logits, labels = (torch.cat(part).numpy() for part in zip(*self._evaluated, strict=True))
+            pairs: list[adapting.Confusion] = []
+            if self.classes.multi_label:
+                scores = multi_label_scores(logits, labels)
+            else:
+                scores, pairs = scores_and_confusions(logits, labels)
             for name, value in scores.items():
                 output.metrics.setdefault(f"{metric_key_prefix}_{name}", value)
             if self.is_in_train and dataloader is self._steering_loader:
@@ -302,7 +423,13 @@ class SibylTrainer(Trainer):
             logger.warning("Step %d: %s.", self.state.global_step, message)
 
     def save_model(self, output_dir: str | None = None, _internal_call: bool = False) -> None:
-        super().save_model(output_dir, _internal_call)
+        # A checkpoint keeps just the adapter, which is what resuming needs.
+        if _internal_call or not is_peft(self.model):
+            super().save_model(output_dir, _internal_call)
+        elif self.args.should_save:
+            save_peft_model(self.model, output_dir or self.args.output_dir)
+            if self.processing_class is not None:
+                self.processing_class.save_pretrained(output_dir or self.args.output_dir)
         if self.args.should_save and not _internal_call and not self.args.push_to_hub:
             write_card(self, str(output_dir or self.args.output_dir))
 
@@ -322,7 +449,7 @@ class _Lifecycle(TrainerCallback):
             raise ValueError("This checkpoint was written by a newer sibyl-hf.")
         assert self.trainer.batches is not None
         self.trainer.batches.steering = Steering(**saved)
-        self.trainer._name_classes(self.trainer.model)  # `model_init` makes a new model for each run.
+        self.trainer._describe_outputs(self.trainer.model)  # `model_init` makes a new model for each run.
 
     def on_epoch_begin(self, args: Any, state: Any, control: Any, **unused: Any) -> None:
         """A resumed loader on several ranks is wrapped too deeply for `set_epoch` to reach the sampler."""

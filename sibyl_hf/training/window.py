@@ -6,9 +6,12 @@ from dataclasses import dataclass, field
 from itertools import accumulate
 from typing import Any
 
+from sibyl_hf.text.sentences import sentence_spans
 from sibyl_hf.transforms.mixtures import fair_shares
 
 _REMEMBERED = 100_000
+_LEAST_FILL = 0.5
+"""A few short sentences say less than the start of the text would, unless they fill this share of the window."""
 
 
 @dataclass
@@ -33,17 +36,28 @@ class TokenWindow:
         return first, second
 
     def thinned(self, text: str) -> str:
-        """A text that is too long, cut evenly from end to end, so that the parts of a mixture keep their shares."""
-        budget, words = self.max_length - self.tokenizer.num_special_tokens_to_add(), text.split()
-        ends = [0, *self._word_ends(words)]
-        if ends[-1] <= budget:
+        """A text that is too long, less whole sentences from end to end, so that a mixture's parts keep their shares.
+
+        Where no sentence fits, the text comes back whole, and the tokenizer cuts its tail.
+        """
+        budget = self.max_length - self.tokenizer.num_special_tokens_to_add()
+        if self._size(text) <= budget:
             return text
-        kept, used, run = list[str](), 0, max(budget // 32, 1)
-        for start in range(0, len(words), run):
-            stop = min(start + run, len(words))
-            if used + ends[stop] - ends[start] <= budget * ends[stop] / ends[-1]:
-                kept, used = kept + words[start:stop], used + ends[stop] - ends[start]
-        return " ".join(kept) or text
+        sentences = [text[start:end] for start, end in sentence_spans(text)]
+        sizes = list(map(self._size, sentences))
+        total = sum(sizes)
+        kept = []
+        used = 0
+        for sentence, size, read in zip(sentences, sizes, accumulate(sizes), strict=True):
+            # A sentence is kept if that brings the tokens used nearer to their fair share so far.
+            fair_share = budget * read / total
+            if used + size / 2 <= fair_share and used + size <= budget:
+                kept.append(sentence)
+                used += size
+        return " ".join(kept) if used >= budget * _LEAST_FILL else text
+
+    def _size(self, text: str) -> int:
+        return max(self._word_ends(text.split()), default=0)
 
     def _word_ends(self, words: list[str]) -> list[int]:
         """The number of tokens up to the end of each word. A word is counted as it is after a space."""

@@ -10,29 +10,46 @@ from functools import cached_property
 from itertools import count
 from numbers import Integral, Real
 from os import PathLike
-from typing import Any, ClassVar, dataclass_transform
-from weakref import WeakKeyDictionary
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, dataclass_transform
 
 import sibyl_hf
 from sibyl_hf.data.draws import MASK, fold, step
+from sibyl_hf.data.errors import InputError, Option
 from sibyl_hf.data.labels import Classes, ClassSpec, checked_task
 from sibyl_hf.data.pool import Partners
 from sibyl_hf.text.protection import Protected, compile_protected, hide, hide_defaults, hide_markup
-from sibyl_hf.transforms.mapping import callsite
-from sibyl_hf.transforms.mapping.binding import Binding, as_texts, bind_caller, fresh_places
+from sibyl_hf.transforms.linked import apply_to_linked_texts
+from sibyl_hf.transforms.mapping.binding import as_texts
+from sibyl_hf.transforms.mapping.calls import ColumnCalls, fresh_places
 from sibyl_hf.transforms.rows import Rows, Setting
+from sibyl_hf.transforms.saving import save_transform
+
+if TYPE_CHECKING:
+    from datasets import Dataset
 
 TRANSFORMS: dict[str, type[Transform]] = {}
 
 
-class Effect(Enum):
-    """What a transform does to a label under the topic, sentiment and other tasks. None refuses."""
+class _Variances(NamedTuple):
+    """Under each task: "INV" keeps the label, "SIB" can move it, and None refuses."""
 
-    KEEPS = ("INV", "INV", "INV")
-    SHIFTS_MEANING = ("INV", "INV", None)
-    TRANSMUTES = ("INV", "SIB", None)
-    MIXES = ("SIB", "SIB", "SIB")
-    MIXES_MEANING = ("SIB", "SIB", None)
+    topic: str | None
+    sentiment: str | None
+    other: str | None
+
+
+class Effect(Enum):
+    """What a transform does to a label, by task."""
+
+    KEEPS = _Variances(topic="INV", sentiment="INV", other="INV")
+    SHIFTS_MEANING = _Variances(topic="INV", sentiment="INV", other=None)
+    TRANSMUTES = _Variances(topic="INV", sentiment="SIB", other=None)
+    MIXES = _Variances(topic="SIB", sentiment="SIB", other="SIB")
+    MIXES_MEANING = _Variances(topic="SIB", sentiment="SIB", other=None)
+
+    def __init__(self, topic: str | None, sentiment: str | None, other: str | None) -> None:
+        # Text without a label needs no task, and may be edited as freely as under "topic".
+        self.by_task = {"topic": topic, "sentiment": sentiment, "other": other, None: topic}
 
 
 @dataclass_transform(kw_only_default=True, eq_default=False, field_specifiers=(field,))
@@ -53,8 +70,9 @@ class Transform(_Configured):
         p: The share of rows to touch.
         task: "topic", "sentiment" or "other". Class names such as `neg` and `pos` imply sentiment.
         classes: The class names in order, or their number.
-        text_column: The column to edit.
+        text_column: The column to edit, or several that belong together, such as a premise and a hypothesis.
         label_column: The column that holds class indices, names, booleans or soft vectors. "" for no labels.
+        multi_label: Whether a row may have several classes. A list of `ClassLabel` says so by itself.
         protect: Phrases, or compiled patterns, to leave alone.
     """
 
@@ -62,14 +80,17 @@ class Transform(_Configured):
     p: float = 1.0
     task: str | None = None
     classes: ClassSpec = None
-    text_column: str = "text"
+    text_column: str | Sequence[str] = "text"
     label_column: str = "label"
+    multi_label: bool | None = None
     protect: Sequence[Protected] = ()
 
     effect: ClassVar[Effect] = Effect.KEEPS
     english: ClassVar[bool] = True
     uses_model: ClassVar[bool] = False
     hides_links: ClassVar[bool] = True
+    alters_facts: ClassVar[bool] = False
+    """Whether it changes numbers or places, on which a second text column may depend in other words."""
 
     def __init_subclass__(cls, register: bool = True) -> None:
         super().__init_subclass__()
@@ -78,12 +99,14 @@ class Transform(_Configured):
 
     def __post_init__(self) -> None:
         if not isinstance(self.seed, Integral):
-            raise ValueError(f"seed= must be a whole number, not {self.seed!r}.")
+            raise InputError(Option("seed"), f" must be a whole number, not {self.seed!r}.")
         check_share("p", self.p)
         checked_task(self.task)
         if self.classes is not None:
             given = Classes.given(self.classes)
             self.classes = list(given.names) if given.names else given.count
+        if not isinstance(self.text_column, str):
+            self.text_column = tuple(self.text_column)
         single = isinstance(self.protect, str | re.Pattern)
         self.protect = tuple([self.protect] if single else self.protect or ())
         compile_protected(self.protect)
@@ -94,21 +117,28 @@ class Transform(_Configured):
 
     def apply(self, rows: Rows, setting: Setting, key: int = 0) -> None:
         """Transform a share `p` of the rows. `key` tells copies, epochs and steps apart."""
+        if rows.texts and type(rows.texts[0]) is tuple:
+            apply_to_linked_texts(self, rows, setting, key)
+            return
         if self.variance(self.task or setting.task) is None:
             raise self._refusal()
+        if setting.keep_facts and self.alters_facts:
+            return
         key = step(self._identity, key)
         if self.p == 1:
-            return self.transform_rows(rows, setting, key)
-        chosen = [i for i, place in enumerate(rows.places) if step(b"p", key ^ place) < self.p * MASK]
+            self.transform_rows(rows, setting, key)
+            return
+        chosen = [index for index, place in enumerate(rows.places) if step(b"p", key ^ place) < self.p * MASK]
         touched = rows.subset(chosen)
         self.transform_rows(touched, setting, key)
-        return rows.update(chosen, touched)
+        rows.update(chosen, touched)
 
-    def __call__(self, data: Any) -> Any:
+    def __call__(self, data: Any, *_indices_and_rank: object) -> Any:
+        """Transform a string, a list of strings, a row or a batch, and return the same kind of thing."""
         if isinstance(data, str) or data is None:
             return self._call_on_texts([data], None)[0]
         if isinstance(data, Mapping):
-            return self._call_on_columns(data)
+            return self._column_calls.transform(self, data)
         if not isinstance(data, Iterable) or hasattr(data, "columns") or hasattr(data, "column_names"):
             raise TypeError(
                 f"{self.name} takes a string, a list of strings, a row or a batch, not {type(data).__name__}. "
@@ -117,31 +147,10 @@ class Transform(_Configured):
         texts = as_texts(data)
         return self._call_on_texts(texts, lambda: Partners(tuple(texts)))
 
-    def _call_on_texts(self, texts: list[Any], partners: Callable[[], Partners] | None) -> list[Any]:
+    def _call_on_texts(self, texts: list[str | None], partners: Callable[[], Partners] | None) -> list[str | None]:
         rows = Rows(list(texts), None, fresh_places(texts, self._calls))
         self.apply(rows, Setting(partners=partners))
         return rows.texts
-
-    def _call_on_columns(self, data: Mapping[str, Any]) -> Any:
-        frame = callsite.calling_frame()
-        run, places = callsite.run_and_places(frame) if frame else (None, None)
-        binding = None if run is None else self._bindings.get(run)
-        if binding is None:
-            binding = bind_caller(self, list(data), frame)
-            if run is not None:
-                self._bindings[run] = binding
-        texts = data[self.text_column]
-        single = isinstance(texts, str) or not hasattr(texts, "__len__")
-        batch = {name: [data[name]] for name in (self.text_column, binding.label_column) if name} if single else data
-        texts = batch[self.text_column]
-        if places is None or len(places) != len(texts):
-            places = fresh_places(texts, self._calls)
-        # `map` merges the result into the row itself. Any other caller needs the other columns back.
-        merged = callsite.maps_directly(frame)
-        result = {} if merged else data.copy() if hasattr(data, "copy") else dict(data)
-        for name, column in binding(batch, places).items():
-            result[name] = column[0] if single else column
-        return result
 
     @property
     def name(self) -> str:
@@ -150,12 +159,12 @@ class Transform(_Configured):
     @property
     def mixes(self) -> bool:
         """Whether the transform needs partners."""
-        return self.effect.value[0] == "SIB"
+        return self.effect in (Effect.MIXES, Effect.MIXES_MEANING)
 
     @classmethod
     def variance(cls, task: str | None) -> str | None:
         """Under a task: "INV" if the label is kept, "SIB" if it can move, None if the transform refuses."""
-        return cls.effect.value[2 if task == "other" else task == "sentiment"]
+        return cls.effect.by_task[task]
 
     def may_move_label(self) -> bool:
         """Whether the label can move under any task that is still possible."""
@@ -165,24 +174,31 @@ class Transform(_Configured):
         """Whether the label can move. Raises where that depends on a task that is not known."""
         task = self.task or task
         if task is None and self.effect is Effect.TRANSMUTES:
-            raise ValueError(
-                f"What {self.name} does to a label depends on the task. Pass task='topic' or task='sentiment', "
-                "or classes= with names such as ['negative', 'positive']."
+            raise InputError(
+                f"What {self.name} does to a label depends on the task. Pass ",
+                Option("task", "topic"),
+                " or ",
+                Option("task", "sentiment"),
+                ", or name the classes, as in ",
+                Option("classes", ["negative", "positive"]),
+                ".",
             )
         if self.variance(task) is None:
             raise self._refusal()
         return self.variance(task) == "SIB"
 
-    def _refusal(self) -> ValueError:
-        return ValueError(f"{self.name} changes what a text means, so it cannot keep a label under task='other'.")
+    def _refusal(self) -> InputError:
+        problem = f"{self.name} changes what a text means, so it cannot keep a label under "
+        return InputError(problem, Option("task", "other"), ".")
 
-    def pools(self) -> list[Any]:
+    def pools(self) -> list[Dataset | Sequence[str]]:
         """The pools that were passed outright."""
         return []
 
     def viewer(self, setting: Setting) -> Callable[[str], str]:
         """A function that hides a text's protected characters."""
-        patterns, defaults = [*self._protected, *setting.protect], hide_defaults if self.hides_links else hide_markup
+        patterns = [*self._protected, *setting.protect]
+        defaults = hide_defaults if self.hides_links else hide_markup
         return (lambda text: hide(text, defaults(text), patterns)) if patterns else defaults
 
     @cached_property
@@ -198,15 +214,16 @@ class Transform(_Configured):
         return count()
 
     @cached_property
-    def _bindings(self) -> WeakKeyDictionary[Any, Binding]:
-        return WeakKeyDictionary()
+    def _column_calls(self) -> ColumnCalls:
+        return ColumnCalls(self._calls)
 
     def __getstate__(self) -> dict[str, Any]:
         """Arguments and the package version alone, since `datasets` hashes this into its cache key."""
         state = {name: value for name, value in vars(self).items() if not name.startswith("_")}
         return state | {"_version": sibyl_hf.__version__}
 
-    def __setattr__(self, name: str, value: Any) -> None:
+    def __setattr__(self, name: str, value: object) -> None:
+        # What was worked out from the old arguments no longer holds.
         if not name.startswith("_"):
             for cached in [key for key in vars(self) if isinstance(getattr(type(self), key, None), cached_property)]:
                 del vars(self)[cached]
@@ -230,11 +247,9 @@ class Transform(_Configured):
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the transform as versioned JSON. `sibyl_hf.load_transform` reads it back."""
-        from sibyl_hf.transforms.storage import save_transform
-
         save_transform(self, path)
 
 
-def check_share(name: str, value: Any) -> None:
+def check_share(name: str, value: object) -> None:
     if not isinstance(value, Real) or not 0 <= float(value) <= 1:
-        raise ValueError(f"{name}= is a share between 0 and 1, not {value!r}.")
+        raise InputError(Option(name), f" is a share between 0 and 1, not {value!r}.")

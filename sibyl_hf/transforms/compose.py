@@ -5,27 +5,43 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import field, replace
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING
 
 from sibyl_hf.data.draws import Draws, fold
+from sibyl_hf.data.errors import InputError, Option
 from sibyl_hf.data.labels import Classes, agreed_classes
 from sibyl_hf.transforms.base import TRANSFORMS, Effect, Transform
 from sibyl_hf.transforms.rows import Rows, Setting
+
+if TYPE_CHECKING:
+    from datasets import Dataset
 
 KINDS = {"inv": ("INV", "INV"), "sib": ("SIB", "SIB"), "invsib": ("INV", "SIB")}
 
 
 class _Composite(Transform, register=False):
+    union: str | int | None = None
+
     def inner(self, setting: Setting) -> Setting:
         """The setting that the steps see."""
-        return replace(setting, task=self.task or setting.task, protect=[*setting.protect, *self._protected])
+        return replace(
+            setting,
+            task=self.task or setting.task,
+            protect=[*setting.protect, *self._protected],
+            union=setting.union if self.union is None else self.union,
+        )
 
 
 class Compose(_Composite, register=False):
     """Applies transforms in order, each with its own draws.
 
-    The task, the classes and the column names may be given here or on any step. `protect` given here
-    covers every step, and on a step only that one.
+    The task, the classes and the column names may be given here or on any step. `protect` and `union`
+    given here cover every step, and on a step only that one.
+
+    Example:
+        >>> from sibyl_hf import ExpandContractions, TextMix
+        >>> Compose([ExpandContractions(), TextMix(pool=["So is the bus."])])("It's late.")
+        'It is late. So is the bus.'
     """
 
     transforms: Sequence[Transform] = field(kw_only=False)
@@ -36,7 +52,7 @@ class Compose(_Composite, register=False):
             if not isinstance(step, Transform):
                 raise ValueError(f"Compose takes transform objects, such as SentMix(), not {step!r}.")
         everyone = [self, *self.transforms]
-        for name in ("task", "text_column", "label_column"):
+        for name in ("task", "text_column", "label_column", "multi_label"):
             values = {getattr(step, name) for step in everyone} - {getattr(Transform, name)}
             if len(values) > 1:
                 raise ValueError(f"The steps of a Compose disagree on {name}=: {sorted(values, key=str)}.")
@@ -49,14 +65,16 @@ class Compose(_Composite, register=False):
     def mixes(self) -> bool:
         return any(step.mixes for step in self.transforms)
 
-    def pools(self) -> list[Any]:
+    def pools(self) -> list[Dataset | Sequence[str]]:
         return [pool for step in self.transforms for pool in step.pools()]
 
     def may_move_label(self) -> bool:
         return any(step.may_move_label() for step in self.transforms)
 
     def moves_label(self, task: str | None) -> bool:
-        return bool(sum(step.moves_label(self.task or task) for step in self.transforms))
+        # Every step is asked, since one that cannot run raises.
+        answers = [step.moves_label(self.task or task) for step in self.transforms]
+        return any(answers)
 
     def transform_rows(self, rows: Rows, setting: Setting, key: int) -> None:
         setting = self.inner(setting)
@@ -71,10 +89,16 @@ class Sample(_Composite, register=False):
         kind: "inv", "sib" or "invsib".
         pool: The dataset that mixtures draw partners from. By default, the split being mapped.
         generative: Also draw transforms that download a model.
+        union: Handed to the mixtures. Under `task="other"` they need it, unless the rows are multi-label.
+
+    Example:
+        >>> text = "The quarterly figures were published on Monday."
+        >>> Sample("inv", task="topic", seed=1)(text) != text
+        True
     """
 
     kind: str = field(kw_only=False)
-    pool: Any = None
+    pool: Dataset | Sequence[str] | None = None
     generative: bool = False
 
     def __post_init__(self) -> None:
@@ -87,7 +111,7 @@ class Sample(_Composite, register=False):
     def mixes(self) -> bool:
         return self.kind != "inv"
 
-    def pools(self) -> list[Any]:
+    def pools(self) -> list[Dataset | Sequence[str]]:
         return [] if self.pool is None else [self.pool]
 
     def may_move_label(self) -> bool:
@@ -95,7 +119,7 @@ class Sample(_Composite, register=False):
 
     def moves_label(self, task: str | None) -> bool:
         if not (self.task or task):
-            raise ValueError("Which transforms keep a label depends on the task. Pass task= to Sample.")
+            raise InputError("Which transforms keep a label depends on the task. Pass ", Option("task"), ".")
         return self.mixes
 
     def choices(self, variance: str, task: str | None, can_mix: bool = True) -> list[Transform]:
@@ -143,10 +167,16 @@ class Sample(_Composite, register=False):
                 before = list(group.texts)
                 step.apply(group, setting, fold(key, stage))
                 rows.update(indices, group)
-                for at, place in enumerate(group.places if rows.applied is not None else ()):
-                    if rows.applied is not None and group.texts[at] != before[at]:
-                        label = group.labels[at] if group.labels else None
-                        rows.applied.setdefault(place, []).append((step.name, group.texts[at], label))
+                _note_changes(step, group, before)
+
+
+def _note_changes(step: Transform, rows: Rows, before: list[str]) -> None:
+    if rows.applied is None:
+        return
+    for at, place in enumerate(rows.places):
+        if rows.texts[at] != before[at]:
+            label = rows.labels[at] if rows.labels else None
+            rows.applied.setdefault(place, []).append((step.name, rows.texts[at], label))
 
 
 def _draw_two(stages: list[list[Transform]], draws: Draws) -> tuple[Transform, Transform]:

@@ -35,7 +35,8 @@ def by_attribution(words: Words, classifier: str) -> list[str]:
     import torch
 
     from sibyl_hf.extras import require
-    from sibyl_hf.models.inference import load_shared, token_limit
+    from sibyl_hf.models.inference import load_shared
+    from sibyl_hf.models.inputs import token_limit
 
     attribute = require("captum.attr", "concepts").LayerIntegratedGradients
     model, tokenizer = load_shared(classifier)

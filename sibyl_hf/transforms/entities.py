@@ -29,6 +29,8 @@ _PLACE_OF |= {"irish": "ireland", "swiss": "switzerland", "welsh": "wales", "fin
 class ChangeNumber(Rated):
     """Replaces numbers with near ones. Ratings, 0, 1, and the 2 and 4 of chat spelling are kept."""
 
+    alters_facts = True
+
     def edits(self, text: str, draws: Draws, task: str | None) -> list[Edit]:
         return self.choose(text, self._changes(text, draws, task))
 
@@ -87,6 +89,8 @@ class _EntitySwap(Rated, register=False):
 
 class ChangeLocation(_EntitySwap):
     """Replaces a city, a state or a country with another."""
+
+    alters_facts = True
 
     def mentions(self, words: Words) -> Iterator[tuple[int, int, str]]:
         found = list(_places(words))

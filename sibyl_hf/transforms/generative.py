@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from sibyl_hf.data.draws import Draws, fold, row_draws
-from sibyl_hf.data.labels import blend
 from sibyl_hf.text.opinions import find_opinions
 from sibyl_hf.text.words import HIDDEN, Words
 from sibyl_hf.transforms import concepts
@@ -123,11 +122,14 @@ class ConceptMix(_Generative, Mixture):
 
     def transform_rows(self, rows: Rows, setting: Setting, key: int) -> None:
         view, task, count = self.viewer(setting), self.task or setting.task, max(self.concepts // 2, 1)
+        mixing = self.label_mixing(rows, setting)
         jobs = []
         for index, other, other_label, draws in self.matches(rows, setting, key):
             own = self.pick(view(rows.texts[index]), count, draws, task)
             added = [word for word in self.pick(view(other), count, draws, task) if word not in own]
-            if own and added:
+            labels = [rows.labels[index], other_label] if rows.labels else []
+            # A few concepts are a heavy cut of a text.
+            if own and added and all(mixing.survives_a_cut(label) for label in labels if label):
                 jobs.append((index, own, added, other_label))
         for (index, own, added, other_label), sentence in zip(
             jobs, self.write([a + b for _, a, b, _ in jobs]), strict=True
@@ -136,4 +138,4 @@ class ConceptMix(_Generative, Mixture):
             if kept + taken:
                 rows.texts[index] = _with_protected(sentence, rows.texts[index], view(rows.texts[index]))
                 if rows.labels and (label := rows.labels[index]) and other_label:
-                    rows.labels[index] = blend(label, other_label, taken / (kept + taken))
+                    rows.labels[index] = mixing.combine(label, other_label, taken / (kept + taken))

@@ -3,20 +3,27 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING
 
 from sibyl_hf.data.columns import find_label_column
 from sibyl_hf.data.draws import Draws, row_draws
-from sibyl_hf.data.labels import Classes, Vector, blend, top_class
-from sibyl_hf.data.pool import Partners, Pool
+from sibyl_hf.data.errors import InputError, Option
+from sibyl_hf.data.label_column import LabelColumn
+from sibyl_hf.data.labels import Classes, Vector, top_class
+from sibyl_hf.data.pool import Partners, Pool, TextColumn
 from sibyl_hf.text.sentences import sentence_spans
 from sibyl_hf.text.words import HIDDEN
 from sibyl_hf.transforms.base import Effect, Transform
+from sibyl_hf.transforms.label_mixing import LabelMixing, label_mixing
 from sibyl_hf.transforms.mapping.stream import StreamBuffer
 from sibyl_hf.transforms.rows import PairWeights, Rows, Setting
 
+if TYPE_CHECKING:
+    from datasets import Dataset
+
+ClassPair = tuple[str | int, str | int]
 _UNIT = re.compile(r"\S+")
 Viewer = Callable[[str], str]
 
@@ -34,11 +41,14 @@ class Mixture(Transform, register=False):
         pool: The dataset to draw partners from. By default, the split being mapped.
         pairs: The class pairs to mix, as a list, or as a dict from pair to weight.
         max_words: The most words in a mixed text. The longer part is cut first.
+        union: Of two classes, the one that a mixture has if either part has it, such as "toxic" or "spam".
+            Multi-label rows always combine like that. Other labels are weighted by their words.
     """
 
-    pool: Any = None
-    pairs: Any = None
+    pool: Dataset | Sequence[str] | None = None
+    pairs: Sequence[ClassPair] | Mapping[ClassPair, float] | None = None
     max_words: int = 300
+    union: str | int | None = None
 
     effect = Effect.MIXES
     english = False
@@ -54,26 +64,35 @@ class Mixture(Transform, register=False):
             valid = all(isinstance(p, list | tuple) and len(p) == 2 and 0 <= w < float("inf") for p, w in weighted)
             if not valid or not any(weight for _, weight in weighted):
                 raise ValueError("pairs= takes a list of class pairs, or a dict from pair to a positive weight.")
-            self.pairs = {tuple(pair): weight for pair, weight in weighted}
+            self.pairs = {(first, second): weight for (first, second), weight in weighted}
 
-    def pools(self) -> list[Any]:
+    def pools(self) -> list[Dataset | Sequence[str]]:
         return [] if self.pool is None else [self.pool]
+
+    def label_mixing(self, rows: Rows, setting: Setting) -> LabelMixing:
+        """How two rows' labels combine. Raises where that is not known."""
+        classes = None if rows.labels is None else setting.classes
+        union = setting.union if self.union is None else self.union
+        return label_mixing(self.name, classes, self.task or setting.task, union)
 
     def matches(self, rows: Rows, setting: Setting, key: int) -> Iterator[tuple[int, str, Vector | None, Draws]]:
         """For each row that has a partner: its position, the partner's text and label, and its draws."""
-        partners, weights = self._partners(rows, setting), setting.pairs or self._weights(rows, setting.classes)
-        labels, sources = rows.labels, rows.sources
+        partners = self._partners(rows, setting)
+        weights = setting.pairs or self._weights(rows, setting.classes)
+        labels = rows.labels
         for index, (text, place) in enumerate(zip(rows.texts, rows.places, strict=True)):
             label = labels[index] if labels else None
             if not text or text.isspace() or (labels and not label):
                 continue
-            draws, of_class = row_draws(key, place, text), None
+            draws = row_draws(key, place, text)
+            of_class = None
             if weights and label:
                 own = weights[top_class(label)]
                 if draws.uniform() >= max(own):
                     continue
                 of_class = draws.weighted(own)
-            if found := partners.draw(draws, of_class, place, sources[index]):
+            found = partners.draw(draws, of_class, place, rows.sources[index])
+            if found:
                 if rows.partners is not None:
                     rows.partners.setdefault(place, []).append(found[0])
                 yield index, found[1], partners.label(found[0]), draws
@@ -82,9 +101,7 @@ class Mixture(Transform, register=False):
         if self.pool is not None:
             classes = None if rows.labels is None else setting.classes
             if classes not in self._pools:
-                self._pools[classes] = self._read_pool(
-                    classes, *(setting.columns or (self.text_column, self.label_column))
-                )
+                self._pools[classes] = self._read_pool(self.pool, classes, setting)
             return self._pools[classes]
         if setting.partners is None:
             raise ValueError(f"{self.name} cannot find a dataset to draw partners from. Pass pool=dataset.")
@@ -93,15 +110,16 @@ class Mixture(Transform, register=False):
             partners.remember(rows)
         return partners
 
-    def _read_pool(self, classes: Classes | None, text_column: str, label_column: str | None) -> Partners:
-        column = find_label_column(self.pool.column_names, label_column) if classes and self._is_dataset else None
-        if classes and not column:
+    def _read_pool(self, pool: Dataset | Sequence[str], classes: Classes | None, setting: Setting) -> Partners:
+        text_column, label_column = setting.columns or (self.text_column, self.label_column)
+        columns = getattr(pool, "column_names", ())
+        found = find_label_column(columns, label_column) if classes and columns else None
+        if classes and not found:
             raise ValueError(f"The rows have labels, so pool= must be a Dataset with a {label_column!r} column.")
-        return Pool(self.pool, text_column, column, classes) if self._is_dataset else Partners(self.pool)
-
-    @property
-    def _is_dataset(self) -> bool:
-        return not isinstance(self.pool, list | tuple)
+        if isinstance(pool, list | tuple):
+            return Partners(pool)
+        labels = LabelColumn.read(pool, found, classes) if classes and found else None
+        return Pool(TextColumn(pool, text_column if isinstance(text_column, str) else text_column[0]), labels)
 
     @cached_property
     def _pools(self) -> dict[Classes | None, Partners]:
@@ -110,8 +128,9 @@ class Mixture(Transform, register=False):
     def _weights(self, rows: Rows, classes: Classes | None) -> PairWeights | None:
         if self.pairs is None:
             return None
-        if classes is None or rows.labels is None:
-            raise ValueError("pairs= needs labelled rows.")
+        if classes is None or rows.labels is None or classes.multi_label:
+            raise InputError(Option("pairs"), " needs rows that have one class each.")
+        assert isinstance(self.pairs, Mapping)
         try:
             return pair_weights({(classes.index(a), classes.index(b)): w for (a, b), w in self.pairs.items()}, classes)
         except ValueError as error:
@@ -134,19 +153,26 @@ class _TextMixture(Mixture, register=False):
 
     def transform_rows(self, rows: Rows, setting: Setting, key: int) -> None:
         view = self.viewer(setting)
-        for index, other, other_label, draws in self.matches(rows, setting, key):
-            text = rows.texts[index]
-            if setting.fit:
-                text, other = setting.fit(text, other)
-            own, added = text.split(None, self.max_words), other.split(None, self.max_words)
+        mixing = self.label_mixing(rows, setting)
+        for index, partner, partner_label, draws in self.matches(rows, setting, key):
+            whole = rows.texts[index]
+            label = rows.labels[index] if rows.labels else None
+            text, other = setting.fit(whole, partner) if setting.fit else (whole, partner)
+            own = text.split(None, self.max_words)
+            added = other.split(None, self.max_words)
             if len(own) + len(added) > self.max_words:
                 keep, take = fair_shares(len(own), len(added), self.max_words)
-                text, other = _trim(text, own, keep, view), _trim(other, added, take, view)
+                text = _trim(text, own, keep, view)
+                other = _trim(other, added, take, view)
             if not (own and added):
                 continue
+            if label and partner_label and rows.labels:
+                own_label_holds = text == whole or mixing.survives_a_cut(label)
+                partner_label_holds = other == partner or mixing.survives_a_cut(partner_label)
+                if not (own_label_holds and partner_label_holds):
+                    continue
+                rows.labels[index] = mixing.combine(label, partner_label, len(added) / (len(own) + len(added)))
             rows.texts[index] = self.join((text, other), own + added, view, draws)
-            if rows.labels and (label := rows.labels[index]) and other_label:
-                rows.labels[index] = blend(label, other_label, len(added) / (len(own) + len(added)))
 
 
 def _trim(text: str, words: list[str], count: int, view: Viewer) -> str:

@@ -8,13 +8,11 @@ from dataclasses import dataclass
 from html import escape
 from typing import Any
 
-from sibyl_hf.data.columns import find_label_column
 from sibyl_hf.data.labels import Classes, Vector
-from sibyl_hf.data.pool import dataset_classes
 from sibyl_hf.text.edits import differences
 from sibyl_hf.transforms.augmentation import as_transform
 from sibyl_hf.transforms.base import Transform
-from sibyl_hf.transforms.mapping.binding import bind
+from sibyl_hf.transforms.mapping.binding import bind, schema_for
 
 _STYLES = {"same": "", "removed": "strike red", "added": "bold green"}
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
@@ -87,7 +85,13 @@ class Preview:
 
 
 def preview(transform: Transform | Sequence[Transform], dataset: Any, rows: int = 5) -> Preview:
-    """The first rows of a dataset, or of a list of texts, as `dataset.map(transform)` would change them."""
+    """The first rows of a dataset, or of a list of texts, as `dataset.map(transform)` would change them.
+
+    Example:
+        >>> from sibyl_hf import ExpandContractions
+        >>> preview(ExpandContractions(), ["It's late."]).rows
+        [("It's late.", None, 'It is late.', None)]
+    """
     from datasets import Dataset
 
     transform = as_transform(transform)
@@ -95,14 +99,19 @@ def preview(transform: Transform | Sequence[Transform], dataset: Any, rows: int 
         dataset = dataset.get("train") or next(iter(dataset.values()))
     if not isinstance(dataset, Dataset):
         dataset = Dataset.from_dict({transform.text_column: [dataset] if isinstance(dataset, str) else list(dataset)})
-    binding, batch = bind(transform, dataset.column_names, dataset), dataset.with_format(None)[:rows]
-    count, column = min(rows, len(dataset)), find_label_column(dataset.column_names, transform.label_column)
+    binding = bind(transform, schema_for(transform, [dataset]))
+    batch = dataset.with_format(None)[:rows]
+    count = min(rows, len(dataset))
     changed = batch | binding(batch, range(count))
-    classes = binding.setting.classes or (dataset_classes(dataset, column) if column else None)
+    schema = binding.schema if binding.label_column else schema_for(transform, [dataset], with_labels=True)
+    classes = schema.classes
+    column = schema.label_column
 
     def label(columns: Mapping[str, Any], row: int) -> Vector | None:
         return classes.vector(columns[column][row], row) if classes and column else None
 
-    before, after = batch[transform.text_column], changed[transform.text_column]
-    shown = [(before[row] or "", label(batch, row), after[row] or "", label(changed, row)) for row in range(count)]
+    def text(columns: Mapping[str, Any], row: int) -> str:
+        return "\n".join(columns[name][row] or "" for name in schema.text_columns)
+
+    shown = [(text(batch, row), label(batch, row), text(changed, row), label(changed, row)) for row in range(count)]
     return Preview(repr(transform), classes, shown)

@@ -5,12 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Protocol
 
-from sibyl_hf.data.labels import UNLABELLED, Classes, Vector
+from sibyl_hf.data.labels import UNKNOWN, Classes, ClassSpec, Vector
+from sibyl_hf.data.pool import Partners
 
 if TYPE_CHECKING:
-    from sibyl_hf.data.pool import Partners
+    from datasets import Dataset
 
 PairWeights = Sequence[Sequence[float]]
 
@@ -28,12 +29,17 @@ class Setting:
     protect: Sequence[re.Pattern[str]] = ()
     fit: Callable[[str, str], tuple[str, str]] | None = None
     """Trims two texts so that the model reads all of both."""
+    union: str | int | None = None
+    """Of two classes, the one that a mixture has if either part has it."""
+    keep_facts: bool = False
+    """Whether another text column may depend on this one's numbers and places."""
 
 
 @dataclass(slots=True)
 class Rows:
     """Columns that a transform changes in place.
 
+    A text is a string, None, or a tuple of strings where there are several text columns.
     `labels` is None for text without a label column, and holds None for an unlabelled row.
     `places` number the rows for drawing, and `sources` keep the texts as they came in.
     """
@@ -65,4 +71,28 @@ class Rows:
 
     def label_column(self, classes: Classes) -> list[Vector]:
         """The labels as they are stored. A null would break Arrow's type inference."""
-        return [label or [float(UNLABELLED)] * classes.count for label in self.labels or ()]
+        return [label or [UNKNOWN] * classes.count for label in self.labels or ()]
+
+
+class Applicable(Protocol):
+    """What the code beneath `Transform` needs to know of one. `Transform` documents each member."""
+
+    task: str | None
+    classes: ClassSpec
+    text_column: str | Sequence[str]
+    label_column: str
+    multi_label: bool | None
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def mixes(self) -> bool: ...
+
+    def may_move_label(self) -> bool: ...
+
+    def moves_label(self, task: str | None) -> bool: ...
+
+    def pools(self) -> list[Dataset | Sequence[str]]: ...
+
+    def apply(self, rows: Rows, setting: Setting, key: int = 0) -> None: ...

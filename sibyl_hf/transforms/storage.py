@@ -1,4 +1,4 @@
-"""Save a transform as versioned JSON, and load it back."""
+"""Find a transform by its name, or load a saved one."""
 
 from __future__ import annotations
 
@@ -10,24 +10,7 @@ from typing import Any
 
 from sibyl_hf.transforms.base import TRANSFORMS, Transform
 from sibyl_hf.transforms.compose import Compose, Sample
-
-FORMAT = "sibyl-hf/transform"
-VERSION = 1
-
-
-def _encode(name: str, value: Any) -> Any:
-    if isinstance(value, Transform):
-        arguments = {key: _encode(key, item) for key, item in value.arguments().items()}
-        return {"transform": value.name, "arguments": arguments}
-    if isinstance(value, re.Pattern):
-        return {"pattern": value.pattern, "flags": value.flags}
-    if isinstance(value, dict):
-        return {"items": [[_encode(name, key), item] for key, item in value.items()]}
-    if isinstance(value, list | tuple):
-        return [_encode(name, item) for item in value]
-    if value is None or isinstance(value, str | int | float):
-        return value
-    raise ValueError(f"{name}= holds a {type(value).__name__}, which JSON cannot. Set it after loading.")
+from sibyl_hf.transforms.saving import FORMAT, VERSION
 
 
 def _decode(node: dict[str, Any]) -> Any:
@@ -51,13 +34,17 @@ def transform_class(name: str) -> type[Transform]:
     return known[name.lower()]
 
 
-def save_transform(transform: Transform, path: str | PathLike[str]) -> None:
-    document = {"format": FORMAT, "version": VERSION, "root": _encode("transform", transform)}
-    Path(path).write_text(json.dumps(document, indent=2) + "\n", encoding="utf-8")
-
-
 def load_transform(path: str | PathLike[str]) -> Transform:
-    """Read a transform that `Transform.save` wrote."""
+    """Read a transform that `Transform.save` wrote.
+
+    Example:
+        >>> import tempfile
+        >>> from sibyl_hf import WordDeletion
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     WordDeletion(rate=0.2).save(f"{folder}/deletion.json")
+        ...     load_transform(f"{folder}/deletion.json")
+        WordDeletion(rate=0.2)
+    """
     content = Path(path).read_bytes()
     try:
         header = json.loads(content)

@@ -243,7 +243,7 @@ def test_tmix_and_the_papers_preset_train_and_reload(tmp_path, tiny_folder):
         ({"body": ["a", "b"], "label": [0, 1]}, {}, "no column 'text'"),
         ({"text": ["a", "b"]}, {}, "no column 'label'"),
         ({"text": ["a", "b"], "label": [0, 2]}, {"classes": 2}, "Row 1.*out of range"),
-        ({"text": ["a", "b"], "label": [0, 2]}, {}, "model has 2 classes, but the labels have 3"),
+        ({"text": ["a", "b", "c"], "label": [0, 1, 2]}, {}, "model has 2 classes, but the labels have 3"),
         ({"text": ["a", "b"], "label": [[1.0, 0.0], [0.2, 0.2, 0.6]]}, {}, "Row 1.*length"),
         ({"text": ["a", "b"], "label": [[1.0, 0.0], [0.2, 0.2]]}, {}, "Row 1.*sum"),
         ({"text": ["a", "b"], "label": [0, 1]}, {"adaptive": True}, "eval_dataset"),
@@ -268,11 +268,11 @@ def test_the_default_recipe_accumulates_to_the_gradient_of_one_batch(tmp_path):
 
 
 def test_a_row_mixed_beforehand_keeps_its_shares_in_a_short_window(tmp_path):
-    mixed = labelled(["apple " * 50, "oak " * 150], [0, 1], ["a", "b"]).map(sibyl.TextMix())
+    mixed = labelled(["Apple apple. " * 25, "Oak oak. " * 75], [0, 1], ["a", "b"]).map(sibyl.TextMix())
     trainer = make_trainer(tmp_path, mixed, tiny_model(2), transform=False, max_length=64)
     seen = seen_batches(trainer)
     trainer.train()
-    assert all(text.count("apple") / len(text.split()) == pytest.approx(0.25, abs=0.03) for text in seen[0][0])
+    assert all(text.count("apple") / len(text.split()) == pytest.approx(0.25, abs=0.05) for text in seen[0][0])
 
 
 def test_classes_in_another_order_are_refused(tmp_path, reviews):

@@ -50,7 +50,8 @@ def test_the_label_column_follows_the_variance(kind, task, reviews):
         with pytest.raises(ValueError, match="task='other'"):
             reviews.map(kind(task=task))
         return
-    result = reviews.map(kind(task=task), batched=True)
+    union = {"union": "neg"} if task == "other" and kind.variance(task) == "SIB" else {}
+    result = reviews.map(kind(task=task, **union), batched=True)
     if kind.variance(task) == "INV":
         assert result.features == reviews.features
         assert list(result["label"]) == list(reviews["label"])

@@ -1,122 +1,161 @@
-"""Connect a transform to what it was called on: a row, a batch or bare texts."""
+"""Bind a transform to a schema: turn a batch of columns into rows, and the changed rows back into columns."""
 
 from __future__ import annotations
 
-import sys
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache, partial
-from types import FrameType
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
-from sibyl_hf.data.columns import check_no_other_labels, check_raw_text, find_label_column
-from sibyl_hf.data.draws import fold
-from sibyl_hf.data.labels import Classes, agreed_classes, implied_task
-from sibyl_hf.data.pool import Pool, classes_of, dataset_classes
-from sibyl_hf.transforms.mapping import callsite
-from sibyl_hf.transforms.mapping.stream import StreamBuffer
-from sibyl_hf.transforms.rows import Rows, Setting
+from sibyl_hf.data.columns import ColumnTypes, check_no_other_labels, find_label_column
+from sibyl_hf.data.errors import InputError, Option
+from sibyl_hf.data.label_column import APPLIES_FROM
+from sibyl_hf.data.label_values import plain
+from sibyl_hf.data.pool import Pool, TextColumn
+from sibyl_hf.data.schema import TOKEN_COLUMN, Schema, resolve_schema
+from sibyl_hf.transforms.mapping.echoes import Echo, find_echoes
+from sibyl_hf.transforms.rows import Applicable, Rows, Setting
 
 if TYPE_CHECKING:
-    from sibyl_hf.transforms.base import Transform
+    from datasets import Dataset
+
+Batch = Mapping[str, Any]
+"""Columns by name. Each is a list, or an array in the dataset's format."""
 
 
 @dataclass
 class Binding:
-    """A transform's view of one pass over one split."""
+    """A transform's view of one pass over one split.
 
-    transform: Transform
+    Attributes:
+        label_column: Set only where the transform can move the label. Otherwise the column is not touched.
+        echoes: The columns that repeat the label in other words, and so must follow it.
+    """
+
+    transform: Applicable
+    schema: Schema
     setting: Setting
     label_column: str | None
-    """Set only where the transform can move the label. Otherwise the column is not touched."""
+    echoes: Sequence[Echo] = ()
 
-    def read(self, batch: Mapping[str, Any], places: Sequence[int], first_row: int = 0) -> Rows:
-        texts = as_texts(batch[self.transform.text_column], first_row)
-        classes = self.setting.classes
+    @property
+    def columns(self) -> list[str]:
+        """The columns that are read and written."""
+        labels = [self.label_column] if self.label_column else []
+        return [*self.schema.text_columns, *labels, *(echo.column for echo in self.echoes)]
+
+    @property
+    def writes_vectors(self) -> bool:
+        """A list of `ClassLabel` stays one, since `datasets` would take a vector's 1.0 for the class at index 1."""
+        classes = self.schema.classes
+        return self.label_column is not None and not (classes and classes.indexed and classes.listed)
+
+    def read(self, batch: Batch, places: Sequence[int]) -> Rows:
+        first_row = places.start if isinstance(places, range) else 0
+        columns = [as_texts(batch[name], first_row) for name in self.schema.text_columns]
+        texts: list[Any] = columns[0] if len(columns) == 1 else list(zip(*columns, strict=True))
+        classes = self.schema.classes
         if self.label_column is None or classes is None:
             return Rows(texts, None, places)
-        column = enumerate(_as_list(batch[self.label_column]), first_row)
-        return Rows(texts, [classes.vector(label, row) for row, label in column], places)
+        cells = enumerate(_as_list(batch[self.label_column]), first_row)
+        return Rows(texts, [classes.vector(cell, row) for row, cell in cells], places)
 
-    def written(self, rows: Rows) -> dict[str, list[Any]]:
-        columns = {self.transform.text_column: rows.texts}
-        if self.label_column is not None and self.setting.classes is not None:
-            columns[self.label_column] = rows.label_column(self.setting.classes)
+    def written(self, rows: Rows, batch: Batch) -> dict[str, list[Any]]:
+        names = self.schema.text_columns
+        if len(names) == 1:
+            columns = {names[0]: rows.texts}
+        else:
+            columns = {name: [texts[part] for texts in rows.texts] for part, name in enumerate(names)}
+        if self.label_column is None or self.schema.classes is None or rows.labels is None:
+            return columns
+        if self.writes_vectors:
+            columns[self.label_column] = rows.label_column(self.schema.classes)
+        else:
+            columns[self.label_column] = [label and _members(label) for label in rows.labels]
+        for echo in self.echoes:
+            columns[echo.column] = echo.following(rows.labels, _as_list(batch[echo.column]))
         return columns
 
-    def __call__(self, batch: Mapping[str, Any], places: Sequence[int], key: int = 0) -> dict[str, list[Any]]:
+    def __call__(self, batch: Batch, places: Sequence[int], key: int = 0) -> dict[str, list[Any]]:
         """The changed columns of a batch whose places are known."""
-        rows = self.read(batch, places, places[0] if isinstance(places, range) and places else 0)
+        rows = self.read(batch, places)
         self.transform.apply(rows, self.setting, key)
-        return self.written(rows)
+        return self.written(rows, batch)
 
 
-def bind(
-    transform: Transform,
-    columns: Collection[str],
-    split: Any = None,
-    features: Any = None,
-    siblings: Sequence[Any] = (),
-) -> Binding:
-    """Settle the task, the classes and the pool once, before any row is read."""
-    check_raw_text(columns, transform.text_column)
-    label_column = find_label_column(columns, transform.label_column)
-    classes, features = None, split.features if split else features
-    if transform.label_column and transform.may_move_label():
-        check_no_other_labels(columns, label_column, features)
-        classes = _find_classes(transform, label_column, [split, *siblings], features) if label_column else None
-    task = implied_task(transform.task, classes)
-    if not (label_column and transform.moves_label(task)):
-        label_column = None
-    elif classes is None:
-        missing = "pool= with the whole split, or classes=" if transform.mixes else "classes="
-        raise ValueError(f"{transform.name} cannot see the dataset, so its classes are unknown. Pass {missing}.")
-    partners = cache(partial(Pool, split, transform.text_column, label_column, classes)) if split else None
-    return Binding(
-        transform, Setting(classes, task, partners, (transform.text_column, transform.label_column)), label_column
+def schema_for(
+    transform: Applicable, splits: Sequence[Dataset], column_types: ColumnTypes | None = None, with_labels: bool = False
+) -> Schema:
+    """The schema under a transform's own arguments. Labels that it cannot move are not read, so they cannot fail it.
+
+    Args:
+        transform: The transform.
+        splits: The split that it works on, then any that share its classes.
+        column_types: The columns, if they are not those of the first split.
+        with_labels: Read the labels all the same.
+    """
+    types = splits[0].features if column_types is None else column_types
+    if TOKEN_COLUMN in types:
+        raise InputError("These rows hold input_ids, which a transform would make stale. Tokenise afterwards.")
+    label_column = find_label_column(types, transform.label_column)
+    may_move = bool(transform.label_column) and transform.may_move_label()
+    if may_move:
+        check_no_other_labels(types, label_column, types)
+    reads_labels = label_column is not None and (may_move or with_labels)
+    pools = [pool for pool in transform.pools() if hasattr(pool, "features")]
+    return resolve_schema(
+        [*splits, *pools],
+        text_column=None if transform.text_column == "text" else transform.text_column,
+        label_column=label_column if reads_labels else None,
+        classes=transform.classes if reads_labels else None,
+        task=transform.task,
+        multi_label=transform.multi_label,
+        column_types=column_types,
     )
 
 
-def bind_caller(transform: Transform, columns: Collection[str], frame: FrameType | None) -> Binding:
-    if frame is None:
-        return bind(transform, columns)
-    binding = bind(transform, columns, *callsite.split_and_features(frame), callsite.sibling_splits(frame))
-    if callsite.is_stream(frame):
-        binding.setting.partners = cache(StreamBuffer)
-    return binding
+def bind(transform: Applicable, schema: Schema, column_types: ColumnTypes | None = None) -> Binding:
+    """Settle what the transform does to the label, and where partners come from, before any row is read."""
+    moves = schema.label_column is not None and transform.moves_label(schema.task)
+    if moves and schema.classes is None:
+        if schema.split is not None:
+            raise InputError("No row has a label, so the classes are unknown. Pass ", Option("classes"), ".")
+        pool = "pool= with the whole split, or " if transform.mixes else ""
+        unseen = f"{transform.name} cannot see the dataset, so its classes are unknown. Pass {pool}"
+        raise InputError(unseen, Option("classes"), ".")
+
+    @cache
+    def partners() -> Pool:
+        return Pool(TextColumn(schema.split, schema.text_columns[0]), schema.labels if moves else None)
+
+    setting = Setting(
+        classes=schema.classes,
+        task=schema.task,
+        partners=None if schema.split is None else partners,
+        columns=(schema.text_columns[0], transform.label_column),
+    )
+    if not moves:
+        return Binding(transform, schema, setting, None)
+    types = column_types or getattr(schema.split, "features", {})
+    return Binding(transform, schema, setting, schema.label_column, find_echoes(schema, types))
 
 
-def _find_classes(transform: Transform, column: str, splits: list[Any], features: Any) -> Classes | None:
-    """The classes that are given or declared, or else those that all the splits and pools hold between them."""
-    datasets = [d for d in (*splits, *transform.pools()) if hasattr(d, "data") and column in d.column_names]
-    given = None if transform.classes is None else Classes.given(transform.classes)
-    known = agreed_classes(given, classes_of(features, column), *(classes_of(d.features, column) for d in datasets))
-    if known and (known.names or not any("string" in str(d.features[column]) for d in datasets)):
-        return known
-    return agreed_classes(known, dataset_classes(datasets, column) if datasets else None)
+def _members(label: list[float]) -> list[int]:
+    return [index for index, value in enumerate(label) if value >= APPLIES_FROM]
 
 
-def _as_list(column: Any) -> list[Any]:
-    return list(column.tolist() if hasattr(column, "tolist") else column)
+def _as_list(column: Iterable[Any]) -> list[Any]:
+    return list(plain(column))  # type: ignore[call-overload]
 
 
-def as_texts(column: Any, first_row: int = 0) -> list[Any]:
+def as_texts(column: Iterable[Any], first_row: int = 0) -> list[str | None]:
     texts = _as_list(column)
-    if not {*map(type, texts)} <= {str}:
-        for row, text in enumerate(texts):
-            if text != text:  # pandas writes a null as NaN
-                texts[row] = None
-            elif not (text is None or isinstance(text, str)):
-                raise ValueError(f"Row {first_row + row}: the text is {text!r:.60}, which is not a string.")
+    if {*map(type, texts)} <= {str}:
+        return texts
+    for row, text in enumerate(texts):
+        is_nan = text != text  # pandas writes a null as NaN.
+        if is_nan:
+            texts[row] = None
+        elif not (text is None or isinstance(text, str)):
+            raise InputError(f"Row {first_row + row}: the text is {text!r:.60}, which is not a string.")
     return texts
-
-
-def fresh_places(texts: Sequence[Any], calls: Any) -> list[int]:
-    """Stand-in places for rows that have none: new at each call, in a repeatable order.
-
-    Forked workers inherit one counter, so the text and the loader worker's seed are folded in.
-    """
-    loading = sys.modules.get("torch.utils.data")
-    worker = loading.get_worker_info() if loading else None
-    salt = worker.seed << 24 if worker else 0
-    return [fold((next(calls) + salt) % 2**64, text) for text in texts]

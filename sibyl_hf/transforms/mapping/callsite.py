@@ -1,18 +1,22 @@
 """Find the dataset, and the row's place in it, on the call stack.
 
 `datasets` gives a mapped function neither, and `dataset.map(SentMix())` needs both. This is the
-only module that reads its frames, and `tests/test_interfaces.py` fails if their names move.
+only module that reads its frames, and `tests/transforms/mapping` fails if their names move.
 """
 
 from __future__ import annotations
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from copy import deepcopy
 from types import FrameType
 from typing import Any
 
-_MAP, _STREAM = "datasets.arrow_dataset", "datasets.iterable_dataset"
+_MAP = "datasets.arrow_dataset"
+_STREAM = "datasets.iterable_dataset"
 _ENTRIES = frozenset({"apply_function", "_getitem", "__iter__", "iter"})
+_CALLER_DEPTH = 3
+"""From a function here to the transform's caller, past `ColumnCalls.transform` and `Transform.__call__`."""
 
 
 def calling_frame() -> FrameType | None:
@@ -27,7 +31,7 @@ def calling_frame() -> FrameType | None:
 
 def maps_directly(frame: FrameType | None) -> bool:
     """Whether `map` itself called the transform, with no function of the user's between."""
-    return frame is not None and frame.f_code.co_name == "apply_function" and frame is sys._getframe(3)
+    return frame is not None and frame.f_code.co_name == "apply_function" and frame is sys._getframe(_CALLER_DEPTH)
 
 
 def sibling_splits(frame: FrameType | None) -> list[Any]:
@@ -43,15 +47,32 @@ def is_stream(frame: FrameType) -> bool:
     return bool(frame.f_globals["__name__"] == _STREAM)
 
 
+def stream_from_its_start(frame: FrameType) -> Iterator[Mapping[str, Any]]:
+    """The rows that a stream's `map` is about to be given. A copy is read, so that the stream keeps its position."""
+    source = getattr(frame.f_locals["self"], "ex_iterable", None)
+    for _key, row in deepcopy(source) if source is not None else ():
+        yield row
+
+
+def column_being_read(frame: FrameType) -> str | None:
+    """The name in `dataset[name]`, if the transform runs only because one column is being read."""
+    outer: FrameType | None = frame
+    while outer is not None and outer.f_globals.get("__name__") in (_MAP, _STREAM):
+        if outer.f_code.co_qualname.startswith(("Column.", "IterableColumn.")):
+            return str(outer.f_locals["self"].column_name)
+        outer = outer.f_back
+    return None
+
+
 def run_and_places(frame: FrameType) -> tuple[Any, Sequence[int] | None]:
     """An object that stands for this pass over the data, and the rows' indices where they have any."""
     names = frame.f_locals
     if "offset" not in names:
         return names.get("prepare_inputs") or names["self"], None
     indices = names["indices"]
-    first, count = (indices[0], len(indices)) if isinstance(indices, list) else (indices, 1)
-    first += names["offset"]
-    return names["prepare_inputs"], range(first, first + count)
+    indices = indices if isinstance(indices, list) else [indices]
+    first = indices[0] + names["offset"]
+    return names["prepare_inputs"], range(first, first + len(indices))
 
 
 def split_and_features(frame: FrameType) -> tuple[Any, Any]:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+from itertools import islice
 from typing import Any
 
 from sibyl_hf.data.labels import Vector, top_class
@@ -11,10 +13,32 @@ from sibyl_hf.transforms.rows import Rows
 STREAM_BUFFER = 2000
 
 
+def _one_class_alone() -> ValueError:
+    return ValueError(
+        f"{STREAM_BUFFER} rows in a row of this stream hold one class alone, so they cannot be mixed across classes. "
+        "Pass pool= with a sample of the whole split, or shuffle the stream."
+    )
+
+
+def check_opening(labels: Iterable[Vector | None]) -> None:
+    """Refuse a stream that is sorted by class before it gives any row. This reads only up to a second class."""
+    seen = set()
+    rows = 0
+    for label in islice(labels, STREAM_BUFFER):
+        if label:
+            rows += 1
+            seen.add(top_class(label))
+        if len(seen) > 1:
+            return
+    if rows == STREAM_BUFFER:
+        raise _one_class_alone()
+
+
 class StreamBuffer(Partners):
     """The latest rows of a stream."""
 
-    def __init__(self) -> None:
+    def __init__(self, multi_label: bool) -> None:
+        self._multi_label = multi_label
         self._rows: list[tuple[str, Vector | None, int]] = []
         self._admitted = 0
         self.members = {None: range(0)}
@@ -22,7 +46,7 @@ class StreamBuffer(Partners):
     def __len__(self) -> int:
         return len(self._rows)
 
-    def text(self, index: int) -> Any:
+    def text(self, index: int) -> str:
         return self._rows[index][0]
 
     def label(self, index: int) -> Vector | None:
@@ -35,11 +59,9 @@ class StreamBuffer(Partners):
                 self._add(text, label, top_class(label) if label else 0)
         self.members[None] = range(len(self))
         full = len(self) == STREAM_BUFFER
-        if full and rows.labels is not None and sum(map(bool, self.members.values())) == 2:
-            raise ValueError(
-                f"The last {STREAM_BUFFER} rows of this stream hold one class alone, so they cannot be mixed "
-                "across classes. Pass pool= with a sample of the whole split, or shuffle the stream."
-            )
+        classes = sum(bool(members) for of_class, members in self.members.items() if of_class is not None)
+        if full and rows.labels is not None and classes == 1 and not self._multi_label:
+            raise _one_class_alone()
 
     def _add(self, text: str, label: Vector | None, top: int) -> None:
         slot = self._admitted % STREAM_BUFFER

@@ -102,7 +102,7 @@ def test_a_stream_mixes_from_a_buffer(batched):
 def test_a_sorted_stream_needs_a_pool():
     rows = two_sorted_classes(5000)
     with pytest.raises(ValueError, match="one class alone.*pool="):
-        list(rows.to_iterable_dataset().map(sibyl.TextMix()))
+        next(iter(rows.to_iterable_dataset().map(sibyl.TextMix())))
     assert crossed([row["label"] for row in rows.to_iterable_dataset().map(sibyl.TextMix(pool=rows)).take(200)]) > 0.35
 
 
@@ -113,7 +113,7 @@ def test_every_form_of_label_gives_the_same_vectors_and_they_survive_saving(labe
 
 
 def test_an_unlabelled_row_keeps_its_text_and_is_never_a_partner():
-    mixed = Dataset.from_dict({"text": ["u", "v", "a", "b"], "label": [-1, None, 0, 1]}).map(sibyl.TextMix())
+    mixed = Dataset.from_dict({"text": ["u", "v", "a", "b"], "label": [-1, None, 0, 1]}).map(sibyl.TextMix(classes=2))
     assert mixed[:] == {"text": ["u", "v", "a b", "b a"], "label": [[-1, -1], [-1, -1], [0.5, 0.5], [0.5, 0.5]]}
 
 

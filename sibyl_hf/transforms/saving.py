@@ -1,0 +1,40 @@
+"""Save a transform as versioned JSON. `storage.py` loads it back."""
+
+from __future__ import annotations
+
+import json
+import re
+from os import PathLike
+from pathlib import Path
+from typing import Protocol, runtime_checkable
+
+FORMAT = "sibyl-hf/transform"
+VERSION = 1
+
+
+@runtime_checkable
+class Savable(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    def arguments(self) -> dict[str, object]: ...
+
+
+def _encode(name: str, value: object) -> object:
+    if isinstance(value, Savable):
+        arguments = {key: _encode(key, item) for key, item in value.arguments().items()}
+        return {"transform": value.name, "arguments": arguments}
+    if isinstance(value, re.Pattern):
+        return {"pattern": value.pattern, "flags": value.flags}
+    if isinstance(value, dict):
+        return {"items": [[_encode(name, key), item] for key, item in value.items()]}
+    if isinstance(value, list | tuple):
+        return [_encode(name, item) for item in value]
+    if value is None or isinstance(value, str | int | float):
+        return value
+    raise ValueError(f"{name}= holds a {type(value).__name__}, which JSON cannot. Set it after loading.")
+
+
+def save_transform(transform: Savable, path: str | PathLike[str]) -> None:
+    document = {"format": FORMAT, "version": VERSION, "root": _encode("transform", transform)}
+    Path(path).write_text(json.dumps(document, indent=2) + "\n", encoding="utf-8")
