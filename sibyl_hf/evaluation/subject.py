@@ -124,7 +124,7 @@ def source_rows(
     if skipped := len(pool) - len(usable):
         warnings.warn(f"{skipped} of {len(pool)} rows are unlabelled (-1 or null), and are not tested.", stacklevel=3)
     rows = np.random.default_rng(seed).permutation(usable)[:limit].tolist()
-    texts = [pool.text(row) or "" for row in rows]
+    texts: list[Any] = [pool.text(row) or "" for row in rows]
     ordered = own.indexed
     target, order = _align(own, subject.classes or Classes(subject(texts[:1]).shape[1]), classes, ordered)
     labels = np.zeros((len(rows), target.count))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from typing import TypeAlias
 
 import numpy as np
 from datasets import Dataset
@@ -16,7 +17,7 @@ from sibyl_hf.data.labels import Classes, Vector, agreed_classes
 from sibyl_hf.data.pool import Pool, TextColumn
 from sibyl_hf.data.schema import TOKEN_COLUMN, LabelKind, Schema
 
-RawRows = Dataset | Sequence[Mapping[str, object]] | Sequence[Text]
+RawRows: TypeAlias = Dataset | Sequence[Mapping[str, object]] | Sequence[Text]
 
 
 def as_dataset(rows: RawRows, text_columns: TextColumns, role: str) -> Dataset:

@@ -18,7 +18,9 @@ def scores_and_confusions(
     if not known.any():
         return {}, []
     scores = logits[known].astype(np.float64)
-    vectors = labels[known].astype(np.float64) if labels.ndim == 2 else np.eye(scores.shape[1])[labels[known]]
+    vectors = (
+        labels[known].astype(np.float64) if labels.ndim == 2 else np.eye(scores.shape[1])[labels[known].astype(int)]
+    )
     predicted = scores.argmax(axis=1)
     right = vectors[np.arange(len(vectors)), predicted] == vectors.max(axis=1)
     found = {"accuracy": float(right.mean()), "weighted_top_k_accuracy": float(row_scores(scores, vectors).mean())}
