@@ -1,36 +1,77 @@
-"""Random draws that depend only on a seed, a transform and a row's place."""
+"""Random draws that depend only on a seed, a transform and a row's place.
+
+Each row gets a generator of its own, so its result does not depend on batches or workers. Seeding `random.Random`
+for every row would take longer than most transforms do, so a generator here is one 64-bit number, and the next
+number is its hash. A key is such a number that stands for a seed, a transform, a copy or an epoch.
+"""
 
 from __future__ import annotations
 
+from array import array
 from collections.abc import Sequence
 from hashlib import shake_128
 from operator import itemgetter
 from typing import TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 from xxhash import xxh64_intdigest as step
 
-T = TypeVar("T")
+Item = TypeVar("Item")
+
 MASK = 2**64 - 1
-_LONGEST_RUN = 256
-_TABLE = (np.frombuffer(shake_128(b"sibyl").digest(4 * (2**15 + 32 * _LONGEST_RUN)), "<u4") >> 2).tolist()
-_LONGEST_SORT = 4096
-_RANKS = np.argsort(_TABLE, kind="stable").argsort()
-"""The table without ties, so that any sorting algorithm gives one order."""
+"""The largest key."""
+_FLOAT_STEPS = 2**53
+"""A float between 0 and 1 has 53 bits."""
+
+
+def _random_array(seed: bytes, count: int, bytes_each: int) -> NDArray[np.unsignedinteger]:
+    """Random numbers that are the same on every machine and in every version of NumPy."""
+    return np.frombuffer(shake_128(seed).digest(bytes_each * count), f"<u{bytes_each}")
+
+
+def _small_numbers(seed: bytes, count: int) -> array[int]:
+    """Random numbers of 30 bits, the size on which Python's arithmetic is quickest."""
+    return array("I", (_random_array(seed, count, 4) >> 2).astype(np.uintc).tobytes())
+
+
+# Hashing once for each number is too slow where a row needs dozens. Those are a stretch of one fixed table of random
+# numbers, from a drawn start. The sizes below keep the tables within a processor's cache.
+_STARTS = 2**17
+_LONGEST_STRETCH = 4096
+_TABLE = _small_numbers(b"sibyl", _STARTS + _LONGEST_STRETCH)
+
+_SHUFFLE_STARTS = 2**15
+_RANKS = np.argsort(_TABLE[: _SHUFFLE_STARTS + _LONGEST_STRETCH], kind="stable").argsort()
+"""The table without ties, so that any sorting algorithm gives one order. Sorting a stretch of it is a shuffle."""
 
 
 def fold(key: int, salt: object) -> int:
-    """A new 64-bit key from an old one and a name, number or text."""
+    """A new key from an old one and a name, a number or a text."""
     return step(str(salt).encode("utf-8", "surrogatepass"), key)
 
 
 def row_draws(key: int, place: int, text: str) -> Draws:
-    """A row's draws. With its text folded in, mapping a transform twice does not repeat or undo its edits."""
+    """A row's generator. With its text folded in, mapping a transform twice does not repeat or undo its edits."""
     return Draws(step(text.encode("utf-8", "surrogatepass"), key ^ place))
 
 
+def row_numbers(key: int, place: int, text: str, count: int) -> Sequence[int]:
+    """A row's random numbers of 30 bits, all at once, for a transform that cannot afford a generator."""
+    state = step(text.encode("utf-8", "surrogatepass"), key ^ place)
+    if count > _LONGEST_STRETCH:
+        return _small_numbers(state.to_bytes(8, "little"), count)
+    start = state & (_STARTS - 1)
+    return _TABLE[start : start + count]
+
+
 class Draws:
-    """One row's random stream. Starting one is 50 times cheaper than seeding `random.Random`."""
+    """One row's random generator.
+
+    Example:
+        >>> Draws(7).shuffled("abc") == Draws(7).shuffled("abc")
+        True
+    """
 
     __slots__ = ("state",)
 
@@ -38,21 +79,20 @@ class Draws:
         self.state = state
 
     def below(self, limit: int) -> int:
-        self.state = state = step(b"", self.state)
-        return state % limit
-
-    def numbers(self, count: int) -> Sequence[int]:
-        """Many 30-bit numbers at once: a run from a fixed table, from a drawn start and with a drawn step."""
-        self.state = state = step(b"", self.state)
-        if count > _LONGEST_RUN:
-            return [self.below(2**30) for _ in range(count)]
-        start, skip = state & 0x7FFF, (state >> 59) + 1
-        return _TABLE[start : start + count * skip : skip]
+        """A whole number from 0 up to, but not including, `limit`."""
+        self.state = step(b"", self.state)
+        return self.state % limit
 
     def uniform(self) -> float:
-        return self.below(2**53) / 2**53
+        """A number from 0 up to, but not including, 1."""
+        return self.below(_FLOAT_STEPS) / _FLOAT_STEPS
 
-    def choice(self, options: Sequence[T]) -> T:
+    def numbers(self, count: int) -> Sequence[int]:
+        """Many numbers of 30 bits."""
+        return row_numbers(self.below(MASK), 0, "", count)
+
+    def choice(self, options: Sequence[Item]) -> Item:
+        """One of the options."""
         return options[self.below(len(options))]
 
     def weighted(self, weights: Sequence[float]) -> int:
@@ -62,15 +102,16 @@ class Draws:
             mark -= weight
             if mark < 0:
                 return index
-        return max(range(len(weights)), key=weights.__getitem__)
+        return weights.index(max(weights))  # Rounding left a little of the mark over.
 
-    def shuffled(self, items: Sequence[T]) -> list[T]:
+    def shuffled(self, items: Sequence[Item]) -> list[Item]:
+        """A new list of the items, in random order."""
         count = len(items)
         if count < 2:
             return list(items)
-        if count > _LONGEST_SORT:
-            order = np.frombuffer(shake_128(self.below(MASK).to_bytes(8, "little")).digest(8 * count), "<u8").argsort()
+        if count > _LONGEST_STRETCH:
+            order = _random_array(self.below(MASK).to_bytes(8, "little"), count, 8).argsort()
         else:
-            start = self.below(2**15)
+            start = self.below(_SHUFFLE_STARTS)
             order = _RANKS[start : start + count].argsort()
         return list(itemgetter(*order.tolist())(items))

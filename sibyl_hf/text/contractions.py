@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+import regex
+
 from sibyl_hf.text import grammar as g
 from sibyl_hf.text.negation import CONTRACTED
 from sibyl_hf.text.words import HIDDEN, Edit, Words, match_case, word_set
@@ -28,9 +30,9 @@ _SHORT |= {
     for short, verb in CONTRACTED.items()
     if "'" in short and short not in ("ain't", "shan't", "mightn't", "needn't")
 }
-_CONTRACTIBLE = re.compile(
+_CONTRACTIBLE = regex.compile(
     rf"(?<![\w'’{HIDDEN}-])(?:cannot|[a-z]+ (?:am|are|is|have|will|would|not)(?! not\b))(?![\w'’{HIDDEN}-])",
-    re.IGNORECASE,
+    regex.IGNORECASE,
 )
 _NEXT_WORD = re.compile(r" +([a-z]+)", re.IGNORECASE)
 _LAST_WORD = re.compile(r"(\w+) $")
@@ -91,7 +93,7 @@ def contractions(text: str) -> Iterator[list[Edit]]:
             yield [(*match.span(), match_case(match[0], short.replace("'", apostrophe)))]
 
 
-def _can_lean(text: str, match: re.Match[str]) -> bool:
+def _can_lean(text: str, match: regex.Match[str]) -> bool:
     """A verb leans on its subject only if more follows, and "have" only as an auxiliary."""
     following = _NEXT_WORD.match(text, match.end())
     before = _LAST_WORD.search(text[max(match.start() - 12, 0) : match.start()])

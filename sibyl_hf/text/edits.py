@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 
+import regex
+
 from sibyl_hf.text.words import Edit
+
+_FEWEST_CHARACTERS_A_WORD = 4
+"""Prose has five or six, with the space. A text with fewer probably has runs of spaces."""
 
 
 def splice(text: str, edits: list[Edit]) -> str:
@@ -21,17 +25,22 @@ def splice(text: str, edits: list[Edit]) -> str:
     return "".join(pieces)
 
 
-def edit_count(text: str, rate: float) -> int:
-    """`rate` of the words, and at least one."""
-    words = text.count(" ") + 1  # Close enough for ordinary spacing, and it builds no list.
-    if words * 4 > len(text) or "\n" in text:
-        words = len(text.split())
-    return int(words * rate + 0.5) or 1
+def edit_count(text: str, rate: float, pieces: int) -> int:
+    """How many edits a rate asks for: that share of the words, and at least one unless the rate is 0.
+
+    Args:
+        text: The text.
+        rate: The share of words to edit.
+        pieces: How many pieces its spaces cut it into. With ordinary spacing, that saves counting the words.
+    """
+    oddly_spaced = pieces * _FEWEST_CHARACTERS_A_WORD > len(text) or "\n" in text
+    words = len(text.split()) if oddly_spaced else pieces
+    return int(words * rate + 0.5) or int(rate > 0)
 
 
 def differences(before: str, after: str) -> Iterator[tuple[str, str]]:
     """Both texts in order, as pieces marked "same", "removed" or "added", for display."""
-    old, new = (re.findall(r"\s+|\w+|.", text) for text in (before, after))
+    old, new = (regex.findall(r"\s+|\w+|\X", text) for text in (before, after))
     for kind, i, j, k, m in SequenceMatcher(None, old, new, autojunk=len(old) > 1000).get_opcodes():
         if kind == "equal":
             yield "".join(old[i:j]), "same"

@@ -76,12 +76,6 @@ def polarity() -> dict[str, int]:
 
 
 @cache
-def label_words() -> frozenset[str]:
-    """Words on which a label may hang: negations, contrasts, opinions and abuse."""
-    return frozenset(polarity()) | frozenset(table("offensive")) | listed("words", "pivots")
-
-
-@cache
 def fixed_phrases() -> frozenset[str]:
     """Pairs of words in which neither can be swapped."""
     return frozenset(", ".join(sections("words")["fixed"]).split(", "))

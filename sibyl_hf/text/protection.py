@@ -15,6 +15,7 @@ Protected = str | re.Pattern[str]
 
 # Each pattern starts with a literal, which `re` finds much faster than an alternation.
 _TAG = re.compile(r"<[a-zA-Z/!][^<>]{0,2000}>")
+_TAG_WITH_A_WORD = re.compile(r"<[a-zA-Z/!][^<>]{0,2000}? [^ <>=]+ ")
 _ENTITY = re.compile(r"&(?:#\d{1,7}|#[xX][\da-fA-F]{1,6}|[a-zA-Z]\w{1,30});|#\d{1,7};")
 _AT = re.compile(r"@\w[\w.-]*(?<![.-])")
 _SCHEME = re.compile(r"://[^\s<>\"]*")
@@ -44,6 +45,11 @@ def _hide_addresses(text: str, anchor: re.Pattern[str]) -> str:
 
 def hide_markup(text: str) -> str:
     return _TAG.sub(_blank, text) if "<" in text else text
+
+
+def has_words_in_markup(text: str) -> bool:
+    """Whether a tag may hold a word between two spaces, as `<img alt="a small dog">` does and `<br />` does not."""
+    return _TAG_WITH_A_WORD.search(text) is not None
 
 
 def hide_defaults(text: str) -> str:

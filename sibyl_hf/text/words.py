@@ -6,6 +6,8 @@ import re
 from functools import cached_property
 from itertools import accumulate
 
+import regex
+
 Edit = tuple[int, int, str]
 """Replace the characters from `start` up to `end` with a string."""
 
@@ -13,16 +15,15 @@ HIDDEN = "\ufffc"
 """Stands for a protected character."""
 
 APOSTROPHES = "'’‘ʼ`´′"
-JOINED = rf"\w{APOSTROPHES}{HIDDEN}\u0300-\u036f\-"
-LETTERS = r"[^\W\d_]"
-WORD_END = rf"(?![{JOINED}])"
-"""What follows is no more of the same word: no contraction, compound or protected span."""
+JOINED = rf"\w{APOSTROPHES}{HIDDEN}\-"
+"""For a `regex` character class: what makes letters part of something longer, such as a contraction or a compound."""
 
-_PART = rf"[\w{HIDDEN}\u0300-\u036f]+"
-_TOKEN = re.compile(
+# In `regex`, `\w` takes in accents and vowel signs. They continue a word, but start none.
+_PART = rf"[\p{{L}}\p{{N}}_{HIDDEN}][\w\p{{N}}{HIDDEN}]*"
+_TOKEN = regex.compile(
     rf"({_PART}(?:(?:[{APOSTROPHES}\-*]|(?<=\d)[.,/:](?=\d)|(?<=n) ?['’] (?=t\b)){_PART})*"
     rf"|['’](?:s|re|ve|ll|d|m)\b|\n|--+|\.\.+|\S)",
-    re.IGNORECASE,
+    regex.IGNORECASE,
 )
 _PLAIN_APOSTROPHE = re.compile(f" ?[{APOSTROPHES}] ?")
 _CONSONANT_SOUND = re.compile(r"eu|ewe|once|one(?:$|-)|u[bcfklrstv][aeiou]|uni(?![nm]|de)|unanim|ukr")

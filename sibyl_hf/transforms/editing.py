@@ -6,19 +6,11 @@ from collections.abc import Iterable, Sequence
 
 from sibyl_hf.data.draws import Draws, row_draws
 from sibyl_hf.data.labels import Classes, Vector, blend, top_class
-from sibyl_hf.text import lexicon
 from sibyl_hf.text.edits import edit_count, splice
 from sibyl_hf.text.opinions import evidence
 from sibyl_hf.text.words import Edit
 from sibyl_hf.transforms.base import Effect, Transform, check_share
 from sibyl_hf.transforms.rows import Rows, Setting
-
-_NOTHING: frozenset[str] = frozenset()
-
-
-def kept_words(task: str | None) -> frozenset[str]:
-    """The words that a label-keeping transform may neither touch nor bring in."""
-    return _NOTHING if task == "topic" else lexicon.label_words()
 
 
 class SpanTransform(Transform, register=False):
@@ -47,7 +39,10 @@ class Rated(SpanTransform, register=False):
 
     def choose(self, text: str, candidates: Iterable[Sequence[Edit] | None]) -> list[Edit]:
         """Take candidates, each a group of edits, until the rate is met. One that overlaps is skipped."""
-        wanted, edits = edit_count(text, self.rate), list[Edit]()
+        wanted = edit_count(text, self.rate, text.count(" ") + 1)
+        if not wanted:
+            return []
+        edits: list[Edit] = []
         taken: set[int] = set()
         for group in candidates:
             covered = {at for start, end, _ in group or () for at in range(start, max(end, start + 1))}

@@ -11,9 +11,10 @@ from sibyl_hf.data.labels import Vector, blend
 from sibyl_hf.text import grammar as g
 from sibyl_hf.text import lexicon
 from sibyl_hf.text.opinions import evidence
+from sibyl_hf.text.spared import spared_words
 from sibyl_hf.text.words import Edit, Words
 from sibyl_hf.transforms.base import Effect
-from sibyl_hf.transforms.editing import Rated, SpanTransform, Transmutation, kept_words, leaning
+from sibyl_hf.transforms.editing import Rated, SpanTransform, Transmutation, leaning
 from sibyl_hf.transforms.insertion import Appended
 from sibyl_hf.transforms.rows import Setting
 
@@ -37,7 +38,7 @@ class Emojify(Rated):
     """Replaces nouns with the emoji that depict them."""
 
     def edits(self, text: str, draws: Draws, task: str | None) -> list[Edit]:
-        words, table, kept = Words(text), lexicon.table("emoji"), kept_words(task)
+        words, table, kept = Words(text), lexicon.table("emoji"), spared_words(task)
         indices = [i for i, word in enumerate(words.lower) if word in table and word not in kept]
         return self.choose(
             text,

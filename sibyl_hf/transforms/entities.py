@@ -6,13 +6,15 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
+import regex
+
 from sibyl_hf.data.draws import Draws
 from sibyl_hf.text import grammar as g
 from sibyl_hf.text import lexicon
 from sibyl_hf.text.words import HIDDEN, Edit, Words, word_set
 from sibyl_hf.transforms.editing import Rated
 
-_NUMBER = re.compile(rf"(?<![\w{HIDDEN}#])(?<!\d[.,:/-])\d{{1,9}}(?:,\d{{3}})*(?:\.\d+)?(?![\w{HIDDEN}]|[.,:-]\d)")
+_NUMBER = regex.compile(rf"(?<![\w{HIDDEN}#])(?<!\d[.,:/-])\d{{1,9}}(?:,\d{{3}})*(?:\.\d+)?(?![\w{HIDDEN}]|[.,:-]\d)")
 _RATING_AFTER = re.compile(r"\s*(?:/|out of\b|of \d|-?\s?(?:stars?|points?|thumbs)\b|[*★⭐%+])", re.IGNORECASE)
 _RATING_BEFORE = re.compile(
     r"(?:/|\b(?:out of|of|number|no\.)|\b(?:rat(?:e[ds]?|ing)|score[ds]?|g[ai]ve[sn]?|giving|vote[ds]?|grade|stars?"
@@ -63,7 +65,7 @@ class _EntitySwap(Rated, register=False):
 
     def edits(self, text: str, draws: Draws, task: str | None) -> list[Edit]:
         # With the possessive hidden, "Anna's" is a mention of Anna.
-        words = Words(re.sub(r"(?<=\w)['’]s\b", "  ", text))
+        words = Words(regex.sub(r"(?<=\w)['’]s\b", "  ", text))
         found = {words.phrase(at, at + length): kind for at, length, kind in self.mentions(words)}
         return self.choose(text, self._swaps(words, found, draws)) if found else []
 

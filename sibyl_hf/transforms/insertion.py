@@ -7,16 +7,20 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import ClassVar
 from urllib.parse import unquote
 
+import regex
+
 from sibyl_hf.data.draws import Draws
 from sibyl_hf.data.labels import Vector
 from sibyl_hf.text import grammar as g
 from sibyl_hf.text import lexicon
-from sibyl_hf.text.words import HIDDEN, LETTERS, WORD_END, Edit, Words
-from sibyl_hf.transforms.editing import Rated, SpanTransform, Transmutation, kept_words, pulled
+from sibyl_hf.text.scripts import LETTERS, is_letters
+from sibyl_hf.text.spared import carries_label, spared_spellings, spared_words
+from sibyl_hf.text.words import HIDDEN, JOINED, Edit, Words
+from sibyl_hf.transforms.editing import Rated, SpanTransform, Transmutation, pulled
 from sibyl_hf.transforms.rows import Setting
 
 _FILLERS = ("also", "actually", "basically", "generally", "certainly", "apparently", "currently")
-_WORD = re.compile(f" {LETTERS}{{2,}}{WORD_END}")
+_WORD = regex.compile(rf" (?=\w\w){LETTERS}(?![{JOINED}])")
 _URL = re.compile(rf"(?:https?://|www\.)[^\s<>\"{HIDDEN}]+(?<![.,;:!?)\]'])")
 _URL_NOISE = frozenset({"www", "com", "org", "net", "html", "htm", "php", "aspx", "index", "http", "https"})
 MAX_PAGE_WORDS = 60
@@ -50,8 +54,9 @@ class RandomInsertion(Rated):
                 yield [(words.end(index), words.end(index), f" {fillers[turn % len(fillers)]}")]
 
     def _repeats(self, words: Words, draws: Draws, task: str | None) -> Iterator[list[Edit]]:
-        kept = kept_words(task)
-        for index in draws.shuffled([i for i, word in enumerate(words.lower) if word.isalpha() and word not in kept]):
+        spared = spared_spellings(task)
+        spots = [at for at, word in enumerate(words.written) if is_letters(word) and not carries_label(word, spared)]
+        for index in draws.shuffled(spots):
             yield [(words.end(index), words.end(index), f" {words[index]}")]
 
 
@@ -128,14 +133,14 @@ class ImportLinkText(SpanTransform):
     english = False
 
     def edits(self, text: str, draws: Draws, task: str | None) -> list[Edit]:
-        edits, kept = [], kept_words(task)
+        edits, kept = [], spared_words(task)
         for match in _URL.finditer(text) if "http" in text or "www." in text else ():
             page = self.fetch(match[0]) if self.fetch else None
             if page:
                 words = page.split()[:MAX_PAGE_WORDS]
             else:
                 address = unquote(re.split(r"[?#]", match[0])[0])
-                words = [w for w in re.split(r"[\W_]+", address) if w.isalpha() and len(w) > 2]
+                words = [w for w in regex.split(r"[\W_]+", address) if is_letters(w) and len(w) > 2]
                 words = [word for word in words if word.lower() not in _URL_NOISE]
             if words := [word for word in words if word.lower().strip(".,!?") not in kept]:
                 edits.append((match.end(), match.end(), f" ({' '.join(words)})"))

@@ -62,6 +62,8 @@ class _OpinionFlip(Transmutation, Rated, register=False):
     def transmute(
         self, text: str, view: str, label: Vector | None, draws: Draws, setting: Setting
     ) -> tuple[list[Edit], Vector | None]:
+        if self.rate == 0:
+            return [], label
         reading, side = _Reading(text, view), leaning(label, setting.classes)
         balance = sum(opinion.sign * opinion.weight for opinion in reading.opinions)
         if side is None and label and len({opinion.sign for opinion in reading.opinions if opinion.weight >= 1}) > 1:

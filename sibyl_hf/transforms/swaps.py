@@ -9,10 +9,11 @@ from typing import ClassVar
 from sibyl_hf.data.draws import Draws
 from sibyl_hf.text import grammar as g
 from sibyl_hf.text import lexicon
+from sibyl_hf.text.spared import spared_words
 from sibyl_hf.text.swapping import replacements
 from sibyl_hf.text.words import Edit, Words
 from sibyl_hf.transforms.base import Effect
-from sibyl_hf.transforms.editing import Rated, kept_words
+from sibyl_hf.transforms.editing import Rated
 
 
 class RelationSwap(Rated, register=False):
@@ -35,7 +36,7 @@ class RelationSwap(Rated, register=False):
         return self.choose(text, self.swaps(words, indices, draws))
 
     def kept(self, task: str | None) -> frozenset[str]:
-        return kept_words(task)
+        return spared_words(task)
 
 
 class ChangeSynonym(RelationSwap):
@@ -75,7 +76,7 @@ class WordReplacement(Rated):
     effect = Effect.SHIFTS_MEANING
 
     def edits(self, text: str, draws: Draws, task: str | None) -> list[Edit]:
-        words, common, kept = Words(text), lexicon.table("common"), kept_words(task)
+        words, common, kept = Words(text), lexicon.table("common"), spared_words(task)
         indices = [index for index, word in enumerate(words.lower) if g.tag(word) in common and word not in kept]
         return self.choose(
             text,

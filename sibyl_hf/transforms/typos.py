@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from functools import cache
-from string import ascii_lowercase
 
-from sibyl_hf.data.draws import Draws
 from sibyl_hf.text import lexicon
-from sibyl_hf.text.edits import splice
-from sibyl_hf.text.words import Edit, match_case
-from sibyl_hf.transforms.word_edits import WordEdit
+from sibyl_hf.text.scripts import is_letters, letters_like
+from sibyl_hf.text.spared import carries_label
+from sibyl_hf.text.words import match_case
+from sibyl_hf.transforms.word_edits import CLOSERS, DROPPED, WordEdit
 
 _KEY_ROWS = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
 _KEYS = {key: (row, column + row / 2) for row, keys in enumerate(_KEY_ROWS) for column, key in enumerate(keys)}
@@ -23,9 +23,9 @@ _LOOKALIKES = dict(
 )
 
 
-def _letter(word: str, number: int) -> str:
-    letter = ascii_lowercase[number % 26]
-    return letter.upper() if word.isupper() else letter
+def _letter_like(model: str, number: int) -> str:
+    letters = letters_like(model)
+    return letters[number % len(letters)]
 
 
 def _substitute(word: str, number: int, table: dict[str, str]) -> str | None:
@@ -49,7 +49,7 @@ class RandomCharInsert(WordEdit):
 
     def change(self, word: str, number: int) -> str:
         at = number % len(word) + 1
-        return f"{word[:at]}{_letter(word, number >> 8)}{word[at:]}"
+        return f"{word[:at]}{_letter_like(word[-1], number >> 8)}{word[at:]}"
 
 
 class RandomCharSubst(WordEdit):
@@ -57,7 +57,7 @@ class RandomCharSubst(WordEdit):
 
     def change(self, word: str, number: int) -> str:
         at = number % len(word)
-        return f"{word[:at]}{_letter(word[at], number >> 8)}{word[at + 1 :]}"
+        return f"{word[:at]}{_letter_like(word[at], number >> 8)}{word[at + 1 :]}"
 
 
 class RandomCharSwap(WordEdit):
@@ -73,9 +73,9 @@ class RandomCharMove(WordEdit):
 
     def change(self, word: str, number: int) -> str:
         source, target = number % len(word), (number >> 8) % (len(word) - 1)
-        rest = word[:source] + word[source + 1 :]
-        target += target >= source
-        return f"{rest[:target]}{word[source]}{rest[target:]}"
+        if target < source:
+            return f"{word[:target]}{word[source]}{word[target:source]}{word[source + 1 :]}"
+        return f"{word[:source]}{word[source + 1 : target + 2]}{word[source]}{word[target + 2 :]}"
 
 
 class RandomSwapQwerty(WordEdit):
@@ -112,27 +112,58 @@ class WordDeletion(WordEdit):
     """Drops a word, with one space beside it."""
 
     shortest = 1
+    words_left = 1
 
-    def change(self, word: str, number: int) -> str:
-        return ""
+    def edit_words(self, words: list[str], numbers: Iterable[int], wanted: int, spared: frozenset[str]) -> bool:
+        count = len(words)
+        for number in numbers:
+            at = number % count
+            written = words[at]
+            word = written.rstrip(CLOSERS)
+            if word.isascii():
+                if word in spared or not word.isalpha():
+                    continue
+            elif carries_label(word, spared) or not is_letters(word):
+                continue
+            if word is written:
+                words[at] = DROPPED
+            elif at:
+                words[at] = DROPPED + written[len(word) :]
+            else:
+                continue  # "Well, yes" would become ", yes".
+            wanted -= 1
+            if not wanted:
+                return True
+        return False
 
-    def edits(self, text: str, draws: Draws, task: str | None) -> list[Edit]:
-        edits, done = [], 0
-        for start, end, _ in sorted(super().edits(text, draws, task)):
-            if start > done and text[start - 1] == " ":
-                edits.append((start - 1, done := end, ""))
-            elif text[end : end + 1] == " ":  # As the first word does, it takes the space after it.
-                edits.append((start, done := end + 1, ""))
-        emptied = edits and not text[done:].strip() and not splice(text, edits).strip()
-        return edits[:-1] if emptied else edits
+    def join(self, words: list[str]) -> str:
+        text = " ".join(words).replace(f" {DROPPED}", "")
+        if text.startswith(DROPPED):  # The first word has no space before it, so it takes the one after it.
+            return text[1:].removeprefix(" ")
+        return text
 
 
 class RandomSwap(WordEdit):
     """Swaps two neighbouring words."""
 
-    shortest = 1
-    in_pairs = True
-
-    def change(self, word: str, number: int) -> str:
-        first, _, second = word.partition(" ")
-        return f"{second} {first}"
+    def edit_words(self, words: list[str], numbers: Iterable[int], wanted: int, spared: frozenset[str]) -> bool:
+        count = len(words)
+        taken = {0}  # A pair goes by its second word. None ends at the first word, and none shares a word.
+        for number in numbers:
+            at = number % count
+            first = words[at - 1]
+            written = words[at]
+            second = written.rstrip(CLOSERS)
+            if not (first.isalpha() and second.isalpha()):
+                is_ascii = first.isascii() and second.isascii()
+                if is_ascii or not (is_letters(first) and is_letters(second)):
+                    continue
+            if first in spared or second in spared or first == second or at in taken:
+                continue
+            words[at - 1] = second
+            words[at] = first if second is written else first + written[len(second) :]
+            wanted -= 1
+            if not wanted:
+                return True
+            taken.update((at - 1, at, at + 1))
+        return False
