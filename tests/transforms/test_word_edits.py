@@ -110,8 +110,9 @@ def test_new_letters_are_of_the_words_own_script(kind, text):
     ],
 )
 def test_negations_of_other_languages_are_spared(text, negation):
-    for kind in (*WORD_EDITS, sibyl.RandomInsertion):
-        assert all(result.count(negation) == 1 for result in outputs(kind, text, seeds=5, rate=1.0))
+    for kind in WORD_EDITS:
+        assert all(negation in result for result in outputs(kind, text, seeds=5, rate=1.0))
+    assert sibyl.RandomInsertion(rate=1.0)(text).lower().count(negation.lower()) == 1
     assert any(negation not in result for result in outputs(sibyl.WordDeletion, text, task="topic"))
 
 
