@@ -41,3 +41,8 @@ def without_compression(name: str | PurePath) -> PurePath:
 def format_of(name: str | PurePath) -> Format | None:
     """`Format.CSV` for `reviews.csv` and `reviews.CSV.gz`, and None for an extension that we do not know."""
     return _BY_SUFFIX.get(without_compression(name).suffix.lower())
+
+
+def is_surely_a_path(name: str) -> bool:
+    """Whether a name cannot be one on the Hub, which is `name` or `owner/name`."""
+    return name.startswith((".", "/", "~")) or name.endswith("/") or name.count("/") > 1 or "\\" in name

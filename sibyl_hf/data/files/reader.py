@@ -10,7 +10,15 @@ from pathlib import Path
 from sibyl_hf.data.errors import InputError, Option
 from sibyl_hf.data.files.arrow_tables import DatasetTable, ParquetFile
 from sibyl_hf.data.files.delimited import DelimitedFile
-from sibyl_hf.data.files.formats import STANDARD_STREAM, SUFFIXES, Format, format_of, without_compression
+from sibyl_hf.data.files.formats import (
+    STANDARD_STREAM,
+    SUFFIXES,
+    Format,
+    compression_of,
+    format_of,
+    is_surely_a_path,
+    without_compression,
+)
 from sibyl_hf.data.files.input_file import InputFile
 from sibyl_hf.data.files.json_rows import JsonFile
 from sibyl_hf.data.files.options import ReadOptions, name_key
@@ -21,6 +29,7 @@ from sibyl_hf.data.files.table import Shards, Table
 SPLITS = ("train", "validation", "test")
 _NOT_DATA = ("readme", "license", "dataset_info", "dataset_infos")
 """Files of these names stand beside the data in a dataset's folder."""
+_OTHER_SHEETS = (".xls", ".xlsm", ".ods", ".numbers")
 _PIPED_STARTS = {b"PAR1": Format.PARQUET, b"PK\x03\x04": Format.XLSX}
 
 Tables = dict[str, Callable[[], Table]]
@@ -65,15 +74,10 @@ def _find_tables(name: str, options: ReadOptions) -> Tables:
         if is_saved_dataset:
             return _through_datasets(name, saved=True)
         return _in_folder(path, options) or _through_datasets(name)
-    if not _may_be_hub_name(name):
+    has_extension = format_of(name) or compression_of(name) or path.suffix.lower() in _OTHER_SHEETS
+    if has_extension or is_surely_a_path(name):
         raise FileNotFoundError(f"There is no file or folder {name}.")
     return _through_datasets(name)
-
-
-def _may_be_hub_name(name: str) -> bool:
-    """A Hub name is `name` or `owner/name`."""
-    has_extension = format_of(name) is not None or Path(name).suffix.lower() in (".zip", ".gz", ".xls", ".ods")
-    return not (has_extension or name.startswith((".", "/", "~")) or name.count("/") > 1 or "\\" in name)
 
 
 def _in_file(file: InputFile) -> Tables:
