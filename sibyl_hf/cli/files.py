@@ -2,61 +2,89 @@
 
 from __future__ import annotations
 
-import sys
+import shlex
 from argparse import Namespace
 from dataclasses import fields
-from typing import Any
 
-from sibyl_hf.cli.jobs import augment_file, score_file
-from sibyl_hf.cli.sources import mapper_of, output_of, read_options
+from sibyl_hf.cli.augmenting import Augmentation
+from sibyl_hf.cli.jobs import score_file
+from sibyl_hf.cli.sources import describe_texts, mapper_of, output_of, read_options, say
+from sibyl_hf.data.errors import InputError
 from sibyl_hf.data.files.reader import open_source
+from sibyl_hf.data.files.source import Source
+from sibyl_hf.data.labels import Classes
 from sibyl_hf.toxicity.columns import ToxicityColumns
 from sibyl_hf.transforms import Compose, Sample, Transform, load_transform
 from sibyl_hf.transforms.compose import KINDS
 from sibyl_hf.transforms.storage import transform_class
 
 
+def augment(args: Namespace) -> None:
+    output = output_of(args)
+    transform = _transform(args)
+    source = open_source(args.input, read_options(args), args.split)
+    _point_at(transform, source, args)
+    augmentation = Augmentation(source, transform)
+    say(augmentation.describe())
+    unchanged = augmentation.write(output, args.copies, mapper_of(args))
+    say(f"Wrote {source.rows * (args.copies + 1):,} rows to {output}.")
+    if args.copies:
+        say(f"{unchanged:,} of the {source.rows * args.copies:,} copies are unchanged.")
+    if augmentation.vector_classes:
+        say(f"Each label is now a list with a number for each class: {_as_options(augmentation.vector_classes)}")
+
+
 def _transform(args: Namespace) -> Transform:
-    shared = {"seed": args.seed, "p": args.p, "task": args.task, "classes": args.classes, "protect": args.protect}
+    shared = {name: getattr(args, name) for name in ("seed", "p", "task", "classes", "protect", "multi_label", "union")}
     names = [name for item in args.transform for name in ([item] if item.endswith(".json") else item.split(","))]
-    alone = len(names) == 1 and not names[0].endswith(".json")
-    steps = [_step(name.strip(), args, shared if alone else {}) for name in names]
-    return steps[0] if alone else Compose(steps, **shared)
+    if len(names) == 1 and not names[0].endswith(".json"):
+        return _step(names[0].strip(), args.rate, shared)
+    return Compose([_step(name.strip(), args.rate, {}) for name in names], **shared)
 
 
-def _step(name: str, args: Namespace, options: dict[str, Any]) -> Transform:
+def _step(name: str, rate: float | None, options: dict[str, object]) -> Transform:
     if name.endswith(".json"):
-        return _on_plain_columns(load_transform(name))
+        return _on_columns(load_transform(name), "text", "label")
     if name.lower() in KINDS:
         return Sample(name, **options)
     kind = transform_class(name)
     if kind in (Compose, Sample):
-        raise ValueError("List transforms by name, or use inv, sib or invsib.")
-    takes_rate = args.rate is not None and "rate" in {field.name for field in fields(kind)}
-    return kind(**options | ({"rate": args.rate} if takes_rate else {}))
+        raise InputError("List transforms by name, or use inv, sib or invsib.")
+    # Only word edits have a rate, and only mixtures a union.
+    takes = {field.name for field in fields(kind)}
+    given = options | ({} if rate is None else {"rate": rate})
+    return kind(**{option: value for option, value in given.items() if option in takes})
 
 
-def _on_plain_columns(transform: Transform) -> Transform:
-    """The reader finds a file's columns, and hands them on as `text` and `label`."""
-    transform.text_column, transform.label_column = "text", "label"
+def _on_columns(transform: Transform, text_column: str | tuple[str, ...], label_column: str) -> Transform:
+    """The command's options and the file say where the text and the labels are, whatever a saved transform says."""
+    transform.text_column = text_column
+    transform.label_column = label_column
     for step in getattr(transform, "transforms", ()):
-        _on_plain_columns(step)
+        _on_columns(step, text_column, label_column)
     return transform
 
 
-def augment(args: Namespace) -> None:
-    transform = _transform(args)
-    transform.label_column = "label" if args.label_column else ""
-    output = output_of(args)
-    source = open_source(args.input, read_options(args), args.split)
-    classes = augment_file(source, output, transform, args.copies, mapper_of(args))
-    order = f" Labels are shares of: {', '.join(map(classes.name, range(classes.count)))}." if classes else ""
-    print(f"Wrote {source.rows * (args.copies + 1):,} rows to {output}.{order}", file=sys.stderr)
+def _point_at(transform: Transform, source: Source, args: Namespace) -> None:
+    """Tell a transform what only the file can say."""
+    # Where no label column was found, the default name lets the transform refuse a column that looks like one.
+    _on_columns(transform, tuple(source.text_columns), source.label_column or args.label_column)
+    if source.noted_classes:
+        transform.classes = transform.classes or source.noted_classes.spec
+        transform.multi_label = transform.multi_label or source.noted_classes.multi_label
+
+
+def _as_options(classes: Classes) -> str:
+    """The options that tell another command what a vector's numbers stand for."""
+    names = ",".join(classes.names) if classes.names else str(classes.count)
+    flag = f"--classes={shlex.quote(names)}"
+    return f"{flag} --multi-label" if classes.multi_label else flag
 
 
 def toxicity(args: Namespace) -> None:
-    columns = ToxicityColumns(args.model, toxic_label=args.toxic_label, method=args.method, threshold=args.threshold)
     output = output_of(args)
+    columns = ToxicityColumns(args.model, toxic_label=args.toxic_label, method=args.method, threshold=args.threshold)
     source = open_source(args.input, read_options(args), args.split)
+    say(describe_texts(source))
     score_file(source, output, columns, mapper_of(args, uses_model=True))
-    print(f"Wrote {source.rows:,} rows to {output}.", file=sys.stderr)
+    say(f"Wrote {source.rows:,} rows to {output}.")

@@ -2,15 +2,28 @@
 
 from __future__ import annotations
 
+import sys
 from argparse import Namespace
+from collections.abc import Mapping, Sequence
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING
 
+from sibyl_hf.data.errors import InputError
 from sibyl_hf.data.files.new_columns import Mapper
 from sibyl_hf.data.files.options import ReadOptions
 from sibyl_hf.data.files.output import Output
 from sibyl_hf.data.files.source import Source
+from sibyl_hf.data.labels import Classes
+from sibyl_hf.data.schema import LabelKind, Schema, resolve_schema
 from sibyl_hf.ray_data import ray_map
+
+if TYPE_CHECKING:
+    from datasets import Dataset
+
+
+def say(message: str) -> None:
+    """Tell the user something. Standard output is kept for a command's result."""
+    print(message, file=sys.stderr, flush=True)
 
 
 def read_options(args: Namespace, label_column: str | None = None) -> ReadOptions:
@@ -24,6 +37,49 @@ def read_options(args: Namespace, label_column: str | None = None) -> ReadOption
     )
 
 
+def describe_texts(source: Source) -> str:
+    """What was found, for a command that reads no labels."""
+    return Schema(tuple(source.text_columns), None, LabelKind.NONE, None, None).describe_counts(source.rows)
+
+
+def load_labelled(
+    args: Namespace, sources: Mapping[str, Source], model_classes: Classes | None = None
+) -> tuple[dict[str, Dataset], Schema]:
+    """Read splits into memory, work out their schema under the options of `add_labels`, and say what was found.
+
+    The first split must have labels, and gives its column names to the others. Others without labels are left out.
+    """
+    first = next(iter(sources.values()))
+    label_column = first.require_labels()
+    splits = {
+        name: rows_named_like(source, first.text_columns, label_column)
+        for name, source in sources.items()
+        if source.label_column
+    }
+    noted = first.noted_classes
+    schema = resolve_schema(
+        list(splits.values()),
+        text_column=first.text_columns,
+        label_column=label_column,
+        classes=args.classes or noted,
+        task=args.task,
+        multi_label=args.multi_label or (noted and noted.multi_label) or None,
+        model_classes=model_classes,
+    )
+    say(schema.describe())
+    return splits, schema
+
+
+def rows_named_like(source: Source, text_columns: Sequence[str], label_column: str | None = None) -> Dataset:
+    """A source's rows under another's column names, as one file may say `Text` and the next `text`."""
+    if len(source.text_columns) != len(text_columns):
+        raise InputError(f"The text columns {source.text_columns} of {source.name} do not match {list(text_columns)}.")
+    names = dict(zip(source.text_columns, text_columns, strict=True))
+    if source.label_column and label_column:
+        names[source.label_column] = label_column
+    return source.dataset().rename_columns(names)
+
+
 def output_of(args: Namespace) -> Output:
     """The `OUT` of `add_input_and_output`. It is checked here, before a large input is read or a model is loaded."""
     output = Output(args.output, args.overwrite, args.output_format)
@@ -33,9 +89,3 @@ def output_of(args: Namespace) -> Output:
 
 def mapper_of(args: Namespace, uses_model: bool = False) -> Mapper:
     return partial(ray_map, uses_model=uses_model) if args.ray else map
-
-
-def with_plain_names(source: Source, rows: Any) -> Any:
-    """A source's rows, with its columns named `text` and `label`."""
-    names = {source.text_columns[0]: "text"} | ({source.label_column: "label"} if source.label_column else {})
-    return rows.rename_columns(names)

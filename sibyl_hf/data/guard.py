@@ -47,7 +47,7 @@ class OutputFolder(PathLike[str]):
         """Whether we wrote this file, and nobody has changed it since."""
         path = self.path / name
         recorded = {files[name] for files in self._record().values() if name in files}
-        return bool(recorded) and path.is_file() and _checksum(path) in recorded
+        return bool(recorded) and path.is_file() and checksum(path) in recorded
 
     @contextmanager
     def staged(self, kind: str) -> Iterator[Path]:
@@ -78,7 +78,7 @@ class OutputFolder(PathLike[str]):
     def _move_in(self, draft: Path, names: list[str], kind: str) -> None:
         record = self._record()
         left_over = [name for name in record.get(kind, {}) if name not in names and self.is_ours(name)]
-        record[kind] = {name: _checksum(draft / name) for name in names}
+        record[kind] = {name: checksum(draft / name) for name in names}
         for name in names:
             put_in_place(draft / name, self.path / name)
         for name in left_over:
@@ -145,6 +145,6 @@ def _locked(folder: Path) -> Iterator[None]:
                 folder.rmdir()
 
 
-def _checksum(path: Path) -> str:
+def checksum(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()

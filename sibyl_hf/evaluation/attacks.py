@@ -14,7 +14,7 @@ from tqdm.auto import tqdm
 from sibyl_hf.data.draws import Draws, fold
 from sibyl_hf.data.labels import top_class
 from sibyl_hf.evaluation.attack_recipes import RECIPES, AttackRecipe, Encoder, keeps_label
-from sibyl_hf.evaluation.report import Report, failure
+from sibyl_hf.evaluation.report import Report, check_report_folder, failure
 from sibyl_hf.evaluation.statistics import wilson
 from sibyl_hf.evaluation.subject import Subject, source_rows
 from sibyl_hf.models.inference import Scores
@@ -101,6 +101,7 @@ def attack(
     budget: int = 500,
     seed: int = 0,
     out: str | PathLike[str] | None = None,
+    overwrite: bool = False,
     **data_options: Any,
 ) -> Report:
     """Try to flip a model's right predictions with edits that keep the true label.
@@ -113,12 +114,14 @@ def attack(
         budget: The most queries for one row.
         seed: Decides the sample and the typos.
         out: A folder for the report and the successful attacks.
+        overwrite: Replace files in `out` that we did not write, or that were edited since.
         data_options: `text_column`, `label_column`, and `classes`: the data's class names in the model's order.
     """
     if (recipe := recipe.lower()) not in RECIPES:
         raise ValueError(f"recipe= must be one of {list(RECIPES)}, not {recipe!r}.")
     if rows < 1 or budget < 1:
         raise ValueError("rows= and budget= must be at least 1.")
+    check_report_folder(out, overwrite)
     subject, encoder = Subject(model), Encoder()
     sources = source_rows(subject, dataset, rows, seed, **data_options)
     started, first = perf_counter(), subject(sources.texts).argmax(axis=1)
@@ -148,4 +151,4 @@ def attack(
         "rows": outcomes,
     }
     settings = {"recipe": recipe, "rows": len(outcomes), "budget": budget, "seed": seed}
-    return Report.of("attack", subject.name, sources.classes, settings, results, failures).saved(out)
+    return Report.of("attack", subject.name, sources.classes, settings, results, failures).saved(out, overwrite)

@@ -17,8 +17,10 @@ from datasets.fingerprint import Hasher
 from tqdm.auto import tqdm
 from transformers import PrinterCallback
 
-from sibyl_hf.data.atomic import write_json
+from sibyl_hf.data.atomic import staged, write_json
 from sibyl_hf.data.columns import Text, TextColumns, arrow_column
+from sibyl_hf.data.errors import InputError, Option
+from sibyl_hf.data.guard import check_free, claim_folder
 from sibyl_hf.data.labels import Classes, ClassSpec
 from sibyl_hf.data.schema import resolve_schema
 from sibyl_hf.defaults import SMALL_ENCODER
@@ -157,6 +159,7 @@ def compare(
     rows_per_class: int = 10,
     seeds: int | Sequence[int] = 5,
     out: str | PathLike[str] | None = None,
+    overwrite: bool = False,
     **options: Any,
 ) -> Comparison:
     """Train each recipe, and plain fine-tuning, at equal steps on the same samples.
@@ -168,6 +171,7 @@ def compare(
         rows_per_class: The label budget. Validation rows count against it.
         seeds: The seeds, or their number. A seed fixes the sample, the new head and the batches.
         out: A folder for `comparison.json` and `comparison.png`. Runs already in it are not repeated.
+        overwrite: Start again, and replace those two files.
         options: `task`, `classes`, the column names, and the fields of `Budget`.
     """
     experiment = experiment_on(dataset, model=model, rows_per_class=rows_per_class, **options)
@@ -180,8 +184,21 @@ def compare(
             raise ValueError("An adaptive recipe needs at least 2 rows a class, since it validates on some of them.")
         if isinstance(entry.transform, Transform):
             entry.transform.moves_label(experiment.task)  # A recipe that cannot run fails before any training.
-    path, settings = None if out is None else Path(out) / "comparison.json", experiment.settings()
-    runs = _finished_runs(path, settings)
+    if out is None:
+        return _run_all(experiment, wanted, seeds, [], None)
+    with claim_folder(out, [], overwrite) as folder:
+        path = folder.path / "comparison.json"
+        runs = [] if overwrite else _finished_runs(path, experiment.settings())
+        if not runs:  # Otherwise the plot is that of the runs being resumed.
+            check_free(path.with_suffix(".png"), overwrite)
+        return _run_all(experiment, wanted, seeds, runs, path)
+
+
+def _run_all(
+    experiment: Experiment, wanted: dict[str, Entry], seeds: list[int], runs: list[Run], path: Path | None
+) -> Comparison:
+    """Add the missing runs to `runs`, and save them at `path` as each ends."""
+    settings = experiment.settings()
     done = {(run.recipe, run.seed): run for run in runs if run.recipe in wanted}
     if changed := [name for (name, _), run in done.items() if run.identity != _identity(wanted[name])]:
         raise ValueError(f"{path} holds another recipe named {changed[0]!r}. Use another name or folder.")
@@ -194,16 +211,22 @@ def compare(
             )
     comparison = Comparison([done[name, seed] for name in wanted for seed in seeds])
     if path:
-        comparison.plot(path.with_suffix(".png"))
+        with staged(path.with_suffix(".png")) as draft:
+            comparison.plot().savefig(draft, format="png", dpi=130)
     return comparison
 
 
-def _finished_runs(path: Path | None, settings: dict[str, Any]) -> list[Run]:
-    if path is None or not path.exists():
+def _finished_runs(path: Path, settings: dict[str, Any]) -> list[Run]:
+    if not path.exists():
         return []
-    saved = json.loads(path.read_bytes())
+    advice = ("Use another folder, or pass ", Option("overwrite", True), " to start again.")
+    try:
+        saved = dict(json.loads(path.read_bytes()))
+    except (ValueError, TypeError):
+        saved = {}
     if saved.get("format") != FORMAT or saved["version"] > VERSION:
-        raise ValueError(f"{path} is not a comparison that this version of sibyl-hf can resume.")
-    if different := [name for name, value in settings.items() if saved["settings"].get(name) != value]:
-        raise ValueError(f"{path} holds a comparison with another {' and '.join(different)}. Use another folder.")
+        raise InputError(f"{path} is not a comparison that this version of sibyl-hf can resume. ", *advice)
+    different = [name for name, value in settings.items() if saved["settings"].get(name) != value]
+    if different:
+        raise InputError(f"{path} holds a comparison with another {' and '.join(different)}. ", *advice)
     return [Run(**run) for run in saved["runs"]]

@@ -13,13 +13,22 @@ from datasets import Dataset, Features, List, Value
 from jinja2 import Environment, PackageLoader
 from markupsafe import Markup
 
-from sibyl_hf.data.atomic import staged, write_json
+from sibyl_hf.data.atomic import write_json
+from sibyl_hf.data.guard import claim_folder
 from sibyl_hf.data.labels import Classes, Vector
 from sibyl_hf.evaluation.comparison_table import markdown_table, with_spread
 from sibyl_hf.transforms.previews import marked_html
 
 FORMAT, VERSION = "sibyl-hf/report", 1
 SHOWN_FAILURES, SHOWN_A_TRANSFORM = 40, 4
+REPORT_FILES = ("report.json", "report.html", "failures.parquet")
+
+
+def check_report_folder(out: str | PathLike[str] | None, overwrite: bool) -> None:
+    """Refuse, before any work, a folder in which a report would replace a file of the user's."""
+    if out is not None:
+        with claim_folder(out, REPORT_FILES, overwrite, replace_ours=True):
+            pass
 
 
 def failure(source: str, text: str, label: Vector | None, scores: Any, **cause: str) -> dict[str, Any]:
@@ -72,14 +81,16 @@ class Report(dict[str, Any]):
                 shown.append(entry)
         return environment.get_template("report.html").render(self, shown=shown[:SHOWN_FAILURES])
 
-    def saved(self, out: str | PathLike[str] | None) -> Self:
+    def saved(self, out: str | PathLike[str] | None, overwrite: bool = False) -> Self:
         """Write `report.json`, `report.html` and `failures.parquet`, if there is a folder."""
         if out is not None:
-            write_json(Path(out) / "report.json", self)
-            with staged(Path(out) / "report.html") as draft:
-                draft.write_text(self.html(), encoding="utf-8")
-            with staged(Path(out) / "failures.parquet") as draft:
-                pq.write_table(self.failing_rows().data.table, draft)
+            with (
+                claim_folder(out, REPORT_FILES, overwrite, replace_ours=True) as folder,
+                folder.staged("report") as draft,
+            ):
+                write_json(draft / "report.json", self)
+                (draft / "report.html").write_text(self.html(), encoding="utf-8")
+                pq.write_table(self.failing_rows().data.table, draft / "failures.parquet")
         return self
 
     def __str__(self) -> str:

@@ -14,7 +14,7 @@ from sibyl_hf.data.accuracy import row_scores
 from sibyl_hf.data.draws import fold
 from sibyl_hf.data.labels import Vector, checked_task, implied_task
 from sibyl_hf.evaluation.recipes import named_entry
-from sibyl_hf.evaluation.report import Report, failure
+from sibyl_hf.evaluation.report import Report, check_report_folder, failure
 from sibyl_hf.evaluation.statistics import margin, wilson
 from sibyl_hf.evaluation.subject import Sources, Subject, source_rows
 from sibyl_hf.transforms.rows import Rows, Setting
@@ -54,6 +54,7 @@ def run_suites(
     generative: bool = False,
     seed: int = 0,
     out: str | PathLike[str] | None = None,
+    overwrite: bool = False,
     **data_options: Any,
 ) -> Report:
     """Test a model on suites made by each of the paper's pipelines, all from the same source rows.
@@ -67,10 +68,12 @@ def run_suites(
         generative: Also run C2S, which downloads a generator.
         seed: Decides the source rows and every edit.
         out: A folder for the report and the failing rows.
+        overwrite: Replace files in `out` that we did not write, or that were edited since.
         data_options: `text_column`, `label_column`, and `classes`: the data's class names in the model's order.
     """
     if suites < 1 or size < 1:
         raise ValueError("suites= and size= must be at least 1.")
+    check_report_folder(out, overwrite)
     subject = Subject(model)
     sources = source_rows(subject, dataset, suites * size, seed, **data_options)
     setting = setting_for(subject, sources, task)
@@ -120,7 +123,7 @@ def run_suites(
         )
     settings = {"task": setting.task, "suites": suites, "size": size, "source rows": len(sources.texts), "seed": seed}
     results = {"pipelines": summary, "transforms": _by_transform(tests, failures)}
-    return Report.of("suites", subject.name, sources.classes, settings, results, failures).saved(out)
+    return Report.of("suites", subject.name, sources.classes, settings, results, failures).saved(out, overwrite)
 
 
 def _is_defect(scores: Any, steps: Sequence[Step]) -> bool:

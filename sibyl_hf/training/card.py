@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
+import hashlib
+import itertools
 from pathlib import Path
 from typing import Any
 
 from huggingface_hub import ModelCard, ModelCardData
 
 import sibyl_hf
+from sibyl_hf.data.atomic import staged
 from sibyl_hf.models.inputs import takes_pairs
 from sibyl_hf.training.saving import can_merge, is_peft
 
 TEMPLATE = Path(__file__).with_name("classifier_card.md")
-_MARK = "with sibyl-hf"
+CARD = "README.md"
+_SEAL = "\n<!-- Written by sibyl-hf. Once edited, this card is never replaced. Checksum: {} -->\n"
 
 
 def write_card(trainer: Any, folder: str, **metadata: Any) -> None:
@@ -54,9 +58,25 @@ def write_card(trainer: Any, folder: str, **metadata: Any) -> None:
         scored_at=scored.get("step"),
         scores={key: value for key, value in scored.items() if key.endswith(("accuracy", "f1", "loss"))},
     )
-    path = Path(folder) / "README.md"
-    foreign = path.exists() and _MARK not in path.read_text(encoding="utf-8", errors="replace")
-    card.save(path.with_name("MODEL_CARD.md") if foreign else path)
+    with staged(card_path(Path(folder))) as draft:
+        draft.write_bytes(_sealed(str(card).encode()))
+
+
+def card_path(folder: Path) -> Path:
+    """The first name for a card that holds nothing of the user's."""
+    names = itertools.chain([CARD, "MODEL_CARD.md"], (f"MODEL_CARD-{number}.md" for number in itertools.count(2)))
+    return next(folder / name for name in names if not (folder / name).exists() or _is_ours(folder / name))
+
+
+def _sealed(card: bytes) -> bytes:
+    return card + _SEAL.format(hashlib.sha256(card).hexdigest()[:16]).encode()
+
+
+def _is_ours(path: Path) -> bool:
+    """Whether a file is a card that we wrote, and that nobody has edited since."""
+    content = path.read_bytes() if path.is_file() else b""
+    seal_length = len(_sealed(b""))
+    return content == _sealed(content[:-seal_length])
 
 
 def _as_text(text: str) -> str:

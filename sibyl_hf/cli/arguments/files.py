@@ -31,6 +31,8 @@ def _augment(parser: Parser) -> None:
     parser.option("--p", 1.0, "the share of rows to touch", share)
     parser.option("--protect", None, "phrases to leave alone", nargs="+", action="extend")
     shared.add_labels(parser)
+    text = "of two classes, the one that a mixture has if either part has it, such as toxic or spam"
+    parser.option("--union", None, text, metavar="CLASS")
     shared.add_seed(parser)
 
 

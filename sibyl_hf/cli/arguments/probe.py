@@ -17,6 +17,7 @@ def _add_model_and_data(parser: Parser) -> None:
     parser.add_argument("model", metavar="MODEL", help="a classifier's name or folder")
     parser.add_argument("data", metavar="DATA", help=shared.DATA)
     parser.option("--out", None, "the folder for the report", Path)
+    shared.add_overwrite(parser)
     parser.option("--split", None, "the split to draw rows from (default: test)")
     shared.add_reading(parser)
     shared.add_labels(parser, "the data's class names in the model's order, separated by commas")

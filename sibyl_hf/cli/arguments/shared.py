@@ -30,6 +30,8 @@ def add_labels(parser: Parser, classes: str = "the class names in label order, s
     """Where the labels are, and what they mean."""
     parser.option("--label-column", "label", 'the column of labels, or "" for none')
     parser.option("--classes", None, classes, class_names)
+    text = "a row may have several classes, as in the cell 'Billing; Account'"
+    parser.add_argument("--multi-label", action="store_const", const=True, help=text)
     parser.option("--task", None, "what the labels are about", choices=("topic", "sentiment", "other"))
 
 

@@ -19,6 +19,7 @@ def add_commands(commands: Commands) -> None:
 def _add_training(parser: Parser, steps: int | None, max_length: int) -> None:
     shared.add_reading(parser)
     shared.add_labels(parser)
+    shared.add_overwrite(parser)
     parser.option("--model", SMALL_ENCODER, "the pretrained model")
     text = "training steps" if steps else "training steps (default: 3 epochs, and at least 150)"
     parser.option("--steps", steps, text, count)

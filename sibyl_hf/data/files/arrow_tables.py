@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import IO, TYPE_CHECKING, Any
@@ -17,8 +16,13 @@ from sibyl_hf.data.files.table import BATCH_ROWS, Batch, Table, as_text
 if TYPE_CHECKING:
     from datasets import Dataset
 
+_MAX_INTEGER = 2**63 - 1
+_SIMPLE_TYPES = (({str}, pa.string()), ({bool}, pa.bool_()), ({int}, pa.int64()), ({int, float}, pa.float64()))
+
 
 class ParquetFile(Table):
+    file: InputFile
+
     def __init__(self, file: InputFile) -> None:
         self.file = file
         with self._opened() as parquet:
@@ -51,21 +55,30 @@ class DatasetTable(Table):
             yield table.to_pydict()
 
 
-def infer_schema(batches: Iterable[Batch]) -> pa.Schema:
-    """Types for rows that declare none. A column of several kinds of value, such as numbers and "n/a", is text."""
-    kinds: dict[str, set[type]] = defaultdict(set)
+def kinds_of(values: list[Any]) -> set[type]:
+    """The types of the values that are not null."""
+    kinds = set(map(type, values)) - {type(None)}
+    if int in kinds and any(abs(value) > _MAX_INTEGER for value in values if type(value) is int):
+        kinds.add(str)  # Such a number, often a hash, can be kept only as text.
+    return kinds
+
+
+def simple_type(kinds: set[type]) -> pa.DataType | None:
+    """The Arrow type for values of these Python types, or None where the values themselves must be looked at."""
+    if not kinds or is_mixed(kinds):
+        return pa.string()
+    return next((kind for allowed, kind in _SIMPLE_TYPES if kinds <= allowed), None)
+
+
+def infer_types(batches: Iterable[Batch]) -> dict[str, pa.DataType]:
     types: dict[str, pa.DataType] = {}
     for batch in batches:
         for name, values in batch.items():
-            kinds[name].update(map(type, values))
-            if is_mixed(kinds[name]):
-                types[name] = pa.string()
-                continue
             with _storing(name):
                 both = (types.get(name, pa.null()), pa.array(values).type)
                 schemas = [pa.schema({name: one}) for one in both]
                 types[name] = pa.unify_schemas(schemas, promote_options="permissive").field(name).type
-    return pa.schema(types)
+    return types
 
 
 def is_mixed(kinds: set[type]) -> bool:

@@ -54,6 +54,8 @@ Record = tuple[Role, str, list[str]]
 
 
 class DelimitedFile(Table):
+    file: InputFile
+
     def __init__(self, file: InputFile) -> None:
         csv.field_size_limit(MAX_CELL)
         self.file = file

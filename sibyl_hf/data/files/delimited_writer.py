@@ -11,6 +11,7 @@ from sibyl_hf.data.errors import InputError
 from sibyl_hf.data.files import formulas
 from sibyl_hf.data.files.delimited import DelimitedFile, Dialect, Role
 from sibyl_hf.data.files.header import Header
+from sibyl_hf.data.files.output import encoded
 from sibyl_hf.data.files.table import Batch, as_text
 
 
@@ -29,8 +30,14 @@ def write_delimited(text: IO[str], names: list[str], batches: Iterable[Batch], s
             plain.writerow(cells)
 
 
-def write_delimited_with_columns(text: IO[str], sheet: DelimitedFile, names: list[str], new: Iterable[Batch]) -> None:
+def write_delimited_with_columns(sheet: DelimitedFile, file: IO[bytes], names: list[str], new: Iterable[Batch]) -> None:
     """Copy a file record by record, with new cells at the end of each row."""
+    with encoded(file, sheet.dialect.encoding) as text:
+        for record in _extended_records(sheet, names, new):
+            text.write(record)
+
+
+def _extended_records(sheet: DelimitedFile, names: list[str], new: Iterable[Batch]) -> Iterator[str]:
     line = _Line(sheet.dialect)
     new_rows = _rows_as_cells(new)
     width = len(sheet.header.names)
@@ -42,7 +49,7 @@ def write_delimited_with_columns(text: IO[str], sheet: DelimitedFile, names: lis
         elif role is Role.EMPTY and len(cells) == width:
             added = [""] * len(names)
         else:
-            text.write(raw)
+            yield raw
             continue
         kept = raw.rstrip("\r\n")
         ending = raw[len(kept) :]
@@ -50,7 +57,7 @@ def write_delimited_with_columns(text: IO[str], sheet: DelimitedFile, names: lis
             padded = formulas.escape_all(formulas.unescape_all(cells)) + [""] * width
             kept = line.spell(padded[:width])
         # The empty first cell gives the separator between the old cells and the new.
-        text.write(kept + line.spell(["", *added]) + ending)
+        yield kept + line.spell(["", *added]) + ending
 
 
 def _rows_as_cells(batches: Iterable[Batch]) -> Iterator[tuple[str, ...]]:

@@ -23,6 +23,8 @@ _encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False, default=as_text)
 class JsonFile(Table):
     """Either kind, whatever the extension: `Dataset.to_json` writes lines to a `.json` file."""
 
+    file: InputFile
+
     def __init__(self, file: InputFile) -> None:
         self.file = file
         with file.open_text() as text:

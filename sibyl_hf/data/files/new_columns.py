@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any
+from functools import partial
+from typing import IO, Any
 
 from sibyl_hf.data.files.delimited import DelimitedFile
 from sibyl_hf.data.files.delimited_writer import write_delimited_with_columns
@@ -12,7 +13,7 @@ from sibyl_hf.data.files.options import name_key
 from sibyl_hf.data.files.output import Output
 from sibyl_hf.data.files.source import Source
 from sibyl_hf.data.files.table import Batch
-from sibyl_hf.data.files.writer import Types, encoded, output_format, own_dialect, with_progress, write_rows
+from sibyl_hf.data.files.writer import Types, note_classes, output_format, own_dialect, with_progress, write_rows
 
 Mapper = Callable[[Callable[[Any], Batch], Iterable[Any]], Iterator[Batch]]
 """Works like the built-in `map`, as `sibyl_hf.ray_data.ray_map` does."""
@@ -51,29 +52,32 @@ def write_with_columns(source: Source, output: Output, results: Iterable[Batch],
     """The second half of `add_columns`. `results` has one batch for each of `source.batches()`, of the same size."""
     names = _free_names(source.columns, types)
     new = ({names[name]: result[name] for name in types} for result in results)
-    new_names = list(names.values())
     output.check(source.name)
     kind = output_format(source, output, len(source.columns) + len(names))
-    table = source.table
-    dialect = own_dialect(source, kind)
-    if dialect and isinstance(table, DelimitedFile):
-        with output.opened() as file, encoded(file, dialect.encoding) as text:
-            write_delimited_with_columns(text, table, new_names, new)
-    elif kind is Format.XLSX and _is_sheet(source):
-        from sibyl_hf.data.files.workbook_columns import write_workbook_with_columns
-
+    write_sheet = _sheet_writer(source, kind)
+    if write_sheet:
         with output.opened() as file:
-            write_workbook_with_columns(file, table, new_names, new)  # type: ignore[arg-type]
+            write_sheet(file, list(names.values()), new)
+        note_classes(source, output)
     else:
         merged = (batch | added for added, batch in zip(new, source.batches(), strict=True))
         write_rows(source, output, merged, {names[name]: types[name] for name in types})
     return names
 
 
-def _is_sheet(source: Source) -> bool:
-    from sibyl_hf.data.files.workbook import Sheet  # openpyxl is slow to import.
+def _sheet_writer(source: Source, kind: Format) -> Callable[[IO[bytes], list[str], Iterable[Batch]], None] | None:
+    """Where the source is a sheet and the output is of its kind, a function that copies it with more columns."""
+    table = source.table
+    if isinstance(table, DelimitedFile) and own_dialect(source, kind):
+        return partial(write_delimited_with_columns, table)
+    if kind is Format.XLSX:
+        # openpyxl is slow to import.
+        from sibyl_hf.data.files.workbook import Sheet
+        from sibyl_hf.data.files.workbook_columns import write_workbook_with_columns
 
-    return isinstance(source.table, Sheet)
+        if isinstance(table, Sheet):
+            return partial(write_workbook_with_columns, table)
+    return None
 
 
 def _free_names(existing: list[str], wanted: Iterable[str]) -> dict[str, str]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
+from sibyl_hf.data.columns import default_text_columns
 from sibyl_hf.data.files.formats import Format
 
 
@@ -47,7 +48,7 @@ class ReadOptions:
     def find_text_columns(self, names: Collection[str]) -> list[str]:
         """The text columns as `names` spells them, or an empty list if one is missing."""
         spelled = {name_key(name): name for name in names}
-        wanted = self.named_text_columns or ["text"]
+        wanted = self.named_text_columns or default_text_columns(spelled)
         keys = [name_key(name) for name in wanted]
         return [spelled[key] for key in keys] if all(key in spelled for key in keys) else []
 

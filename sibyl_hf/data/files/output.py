@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import bz2
+import codecs
 import gzip
 import lzma
 import shutil
@@ -12,7 +13,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import IO, Any
+from typing import IO, Any, cast
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from sibyl_hf.data.atomic import staged
@@ -62,13 +63,13 @@ class Output:
         return not self.is_stream and not self.format and not Path(self.path).suffix
 
     @property
-    def _file(self) -> Path:
+    def file(self) -> Path:
         return Path(self.path) / _FOLDER_FILE if self._is_folder else Path(self.path)
 
     @property
     def stated_format(self) -> Format | None:
         """None for standard output, unless a format was given."""
-        return self.format or format_of(self._file)
+        return self.format or format_of(self.file)
 
     def check(self, input_name: str | Path) -> None:
         """Refuse, before any work, an output that would destroy something."""
@@ -80,17 +81,17 @@ class Output:
             raise InputError(f"{self} is the input. Choose another output.")
         if self._is_folder and self._holds_other_things():
             raise InputError(f"{self} is in the way. Choose a file's name, or a new or empty folder.")
-        check_free(self._file, self.overwrite)
+        check_free(self.file, self.overwrite)
 
     def _is_within(self, origin: Path) -> bool:
-        if not (self._file.exists() and origin.exists()):
+        if not (self.file.exists() and origin.exists()):
             return False
-        return self._file.samefile(origin) or origin.resolve() in self._file.resolve().parents
+        return self.file.samefile(origin) or origin.resolve() in self.file.resolve().parents
 
     def _holds_other_things(self) -> bool:
         """Whatever else is in a dataset's folder would be read as part of it."""
         folder = Path(self.path)
-        return folder.exists() and (not folder.is_dir() or any(path != self._file for path in folder.iterdir()))
+        return folder.exists() and (not folder.is_dir() or any(path != self.file for path in folder.iterdir()))
 
     @contextmanager
     def opened(self) -> Iterator[IO[bytes]]:
@@ -99,20 +100,20 @@ class Output:
             yield sys.stdout.buffer
             sys.stdout.buffer.flush()
             return
-        same_disk = next(folder for folder in self._file.resolve().parents if folder.exists())
+        same_disk = next(folder for folder in self.file.resolve().parents if folder.exists())
         # A file without a name leaves nothing behind, even when the process is killed outright.
         with TemporaryFile(dir=same_disk) as unnamed:
             yield unnamed
             unnamed.seek(0)
-            with staged(self._file) as draft:
+            with staged(self.file) as draft:
                 with self._packed(draft) as packed:
                     shutil.copyfileobj(unnamed, packed)
-                check_free(self._file, self.overwrite)  # Another run may have written it meanwhile.
+                check_free(self.file, self.overwrite)  # Another run may have written it meanwhile.
 
     @contextmanager
     def _packed(self, path: Path) -> Iterator[Any]:
-        compression = compression_of(self._file)
-        inner_name = without_compression(self._file).name
+        compression = compression_of(self.file)
+        inner_name = without_compression(self.file).name
         with ExitStack() as stack:
             file: Any = stack.enter_context(path.open("wb"))
             if compression == ".gz":
@@ -126,3 +127,13 @@ class Output:
                 archive = stack.enter_context(ZipFile(file, "w", ZIP_DEFLATED))
                 file = archive.open(inner_name, "w", force_zip64=True)
             yield stack.enter_context(file)
+
+
+@contextmanager
+def encoded(file: IO[bytes], encoding: str) -> Iterator[IO[str]]:
+    """A file as text. Unlike `TextIOWrapper`, this never closes it, and writes a BOM to a pipe too."""
+    try:
+        yield cast(IO[str], codecs.getwriter(encoding)(file))
+    except UnicodeEncodeError as error:
+        character = error.object[error.start]
+        raise InputError(f"{character!a} cannot be written in {encoding}. Save the input as UTF-8.") from None

@@ -13,6 +13,8 @@ from sibyl_hf.data.files.table import Batch, Table, in_chunks, rows_of
 
 
 class PlainLines(Table):
+    file: InputFile
+
     def __init__(self, file: InputFile) -> None:
         self.file = file
 

@@ -4,16 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
 from sibyl_hf.data.errors import InputError, Option
-from sibyl_hf.data.files.arrow_tables import infer_schema, to_arrow
+from sibyl_hf.data.files.arrow_tables import infer_types, kinds_of, simple_type, to_arrow
+from sibyl_hf.data.files.class_note import read_class_note
 from sibyl_hf.data.files.header import MissingColumnError
 from sibyl_hf.data.files.label_cells import LabelCells
 from sibyl_hf.data.files.options import ReadOptions, name_key
 from sibyl_hf.data.files.table import Batch, Table, row_count
+from sibyl_hf.data.labels import Classes
 
 if TYPE_CHECKING:
     from datasets import Dataset
@@ -36,16 +39,18 @@ class Source:
         self.rows = 0
         self._options = options
         self._labels = LabelCells({} if spellings is None else spellings)
-        self.columns = self._scan()
+        self._kinds = self._scan()
+        self.columns = list(self._kinds)
         self.text_columns = options.find_text_columns(self.columns)
         self.label_column = options.find_label_column(self.columns)
         self._check_columns()
 
-    def _scan(self) -> list[str]:
-        """Count and check the rows, and return the columns."""
-        columns = dict.fromkeys(self.table.schema.names if self.table.schema else ())
+    def _scan(self) -> dict[str, set[type]]:
+        """Count and check the rows. Returns the columns, each with the types of its values."""
+        kinds: dict[str, set[type]] = {name: set() for name in (self.table.schema.names if self.table.schema else ())}
         for batch in self.table.batches():
-            columns |= dict.fromkeys(batch)
+            for name, values in batch.items():
+                kinds.setdefault(name, set()).update(kinds_of(values))
             for column in self._options.find_text_columns(batch):
                 self._check_values(batch, column, (str,), "a string")
             label_column = self._options.find_label_column(batch)
@@ -58,7 +63,7 @@ class Source:
         if not self.rows:
             raise InputError(f"{self.name} has no rows.")
         self._labels.settle()
-        return list(columns)
+        return kinds
 
     def _check_values(self, batch: Batch, column: str, kinds: tuple[type, ...], expected: str) -> None:
         allowed = {*kinds, type(None)}
@@ -93,6 +98,19 @@ class Source:
     def _text_and_label_columns(self) -> list[str]:
         return [*self.text_columns, self.label_column] if self.label_column else list(self.text_columns)
 
+    @property
+    def plain_columns(self) -> list[str]:
+        """The columns that hold only text, whole numbers or booleans."""
+        return [name for name, kinds in self._kinds.items() if kinds <= {str, int, bool}]
+
+    @cached_property
+    def noted_classes(self) -> Classes | None:
+        """The classes of labels that we wrote as vectors. Pass them on as `classes`, unless the user gives others."""
+        file = self.table.file
+        if file is None or file.is_piped or self.label_column is None:
+            return None
+        return read_class_note(Path(file.name), self.label_column)
+
     def batches(self, columns: Sequence[str] | None = None, tidy_labels: bool = False) -> Iterator[Batch]:
         """Every row, in order.
 
@@ -109,7 +127,7 @@ class Source:
     @cached_property
     def arrow_schema(self) -> pa.Schema:
         """The columns' types. Where the source is a dataset, its metadata holds the class names."""
-        return self.table.schema or infer_schema(self.batches())
+        return self.table.schema or self._inferred_schema(self.columns)
 
     def dataset(
         self, columns: Sequence[str] | None = None, keep: Callable[[Batch], Sequence[int]] | None = None
@@ -135,10 +153,9 @@ class Source:
         return Dataset(pa.concat_tables(tables))
 
     def _inferred_schema(self, names: list[str]) -> pa.Schema:
-        known = dict.fromkeys(self.text_columns, pa.string())
-        if self.label_column and self._labels.are_text:
-            known[self.label_column] = pa.string()
-        unknown = [name for name in names if name not in known]
-        if unknown:  # This costs a pass over the file.
-            known |= {field.name: field.type for field in infer_schema(self.batches(unknown, tidy_labels=True))}
-        return pa.schema({name: known[name] for name in names})
+        """A column of several kinds of value, such as numbers and "n/a", is text."""
+        types = {name: simple_type(self._kinds[name]) for name in names}
+        others = [name for name, kind in types.items() if kind is None]
+        if others:  # Lists, objects and dates cost a pass over the file.
+            types |= infer_types(self.batches(others))
+        return pa.schema(types)

@@ -14,6 +14,7 @@ from typing import Any, Generic, TypeVar
 import pyarrow as pa
 
 from sibyl_hf.data.errors import InputError
+from sibyl_hf.data.files.input_file import InputFile
 
 BATCH_ROWS = 2000
 Batch = dict[str, list[Any]]
@@ -26,6 +27,9 @@ class Table(ABC):
 
     schema: pa.Schema | None = None
     """The columns' types, where the format declares them."""
+
+    file: InputFile | None = None
+    """The file, where the rows are in one."""
 
     @abstractmethod
     def batches(self) -> Iterator[Batch]:

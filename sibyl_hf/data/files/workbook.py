@@ -23,6 +23,8 @@ Values = list[Any]
 
 
 class Sheet(Table):
+    file: InputFile
+
     def __init__(self, file: InputFile, title: str) -> None:
         self.file = file
         self.title = title

@@ -26,7 +26,7 @@ NewCells = Iterator[Sequence[object]]
 """For each row of the sheet from its first, the values to add."""
 
 
-def write_workbook_with_columns(file: IO[bytes], sheet: Sheet, names: list[str], new: Iterable[Batch]) -> None:
+def write_workbook_with_columns(sheet: Sheet, file: IO[bytes], names: list[str], new: Iterable[Batch]) -> None:
     sheet_part = sheet.part_name()
     widths = list(map(len, sheet.rows()))
     columns = range(max(widths) + 1, max(widths) + 1 + len(names))

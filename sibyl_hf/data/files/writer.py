@@ -2,30 +2,32 @@
 
 from __future__ import annotations
 
-import codecs
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
-from typing import IO, cast
+from typing import IO
 
 import pyarrow as pa
 from tqdm.auto import tqdm
 
 from sibyl_hf.data.errors import InputError
 from sibyl_hf.data.files.arrow_tables import write_parquet
+from sibyl_hf.data.files.class_note import write_class_note
 from sibyl_hf.data.files.delimited import DelimitedFile, Dialect
 from sibyl_hf.data.files.delimited_writer import write_delimited
 from sibyl_hf.data.files.formats import Format
 from sibyl_hf.data.files.json_rows import JsonFile, write_json_array, write_json_lines
-from sibyl_hf.data.files.output import Output
+from sibyl_hf.data.files.output import Output, encoded
 from sibyl_hf.data.files.plain_text import PlainLines, write_lines
 from sibyl_hf.data.files.source import Source
 from sibyl_hf.data.files.table import Batch, row_count
+from sibyl_hf.data.labels import Classes
 
 Types = Mapping[str, pa.DataType]
 """Columns' names, and their types for Parquet."""
 
 
-def write_rows(source: Source, output: Output, batches: Iterable[Batch], types: Types | None = None) -> None:
+def write_rows(
+    source: Source, output: Output, batches: Iterable[Batch], types: Types | None = None, classes: Classes | None = None
+) -> None:
     """Write rows that were made from a source.
 
     Args:
@@ -33,6 +35,7 @@ def write_rows(source: Source, output: Output, batches: Iterable[Batch], types: 
         output: Where to write.
         batches: The rows, with the source's columns and then the new ones.
         types: The columns that are new, or that no longer have the source's type.
+        classes: The classes, if the labels have become vectors over them.
     """
     types = types or {}
     names = list(dict.fromkeys([*source.columns, *types]))
@@ -43,6 +46,14 @@ def write_rows(source: Source, output: Output, batches: Iterable[Batch], types: 
     ordered = ({name: batch[name] for name in names} for batch in batches)
     with output.opened() as file:
         _write_format(file, kind, source, ordered, names, types)
+    note_classes(source, output, classes)
+
+
+def note_classes(source: Source, output: Output, classes: Classes | None = None) -> None:
+    """Keep what a written file's vectors stand for, where their length alone does not tell."""
+    classes = classes or source.noted_classes
+    if classes and (classes.names or classes.multi_label) and source.label_column and not output.is_stream:
+        write_class_note(output.file, source.label_column, classes)
 
 
 def _write_format(
@@ -97,16 +108,6 @@ def _with_types(schema: pa.Schema, types: Types) -> pa.Schema:
     if any(name in schema.names for name in types):
         metadata.pop(b"pandas", None)  # pandas would cast a changed column back to its old type.
     return pa.schema(fields.values(), metadata)
-
-
-@contextmanager
-def encoded(file: IO[bytes], encoding: str) -> Iterator[IO[str]]:
-    """A file as text. Unlike `TextIOWrapper`, this never closes it, and writes a BOM to a pipe too."""
-    try:
-        yield cast(IO[str], codecs.getwriter(encoding)(file))
-    except UnicodeEncodeError as error:
-        character = error.object[error.start]
-        raise InputError(f"{character!a} cannot be written in {encoding}. Save the input as UTF-8.") from None
 
 
 def with_progress(batches: Iterable[Batch], total: int) -> Iterator[Batch]:

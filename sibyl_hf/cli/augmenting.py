@@ -1,0 +1,196 @@
+"""Write a source's rows and then transformed copies of them, in flat memory."""
+
+from __future__ import annotations
+
+import operator
+from collections import Counter
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import tee
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from sibyl_hf.data.errors import InputError
+from sibyl_hf.data.files.new_columns import Mapper
+from sibyl_hf.data.files.output import Output
+from sibyl_hf.data.files.source import Source
+from sibyl_hf.data.files.table import Batch, row_count
+from sibyl_hf.data.files.writer import with_progress, write_rows
+from sibyl_hf.data.label_column import APPLIES_FROM
+from sibyl_hf.data.label_values import spelled_list
+from sibyl_hf.data.labels import Classes
+from sibyl_hf.data.schema import Schema, resolve_schema
+from sibyl_hf.transforms import Transform
+from sibyl_hf.transforms.augmentation import copy_of
+from sibyl_hf.transforms.mapping.binding import Binding, bind, schema_for
+
+if TYPE_CHECKING:
+    from datasets import Dataset
+
+POOL_ROWS = 50_000
+"""Partners come from a sample of this size, which is varied enough for any file and takes tens of megabytes."""
+Distinct = tuple[object, int, int]
+"""A label, the first row that has it, and how many rows have it."""
+
+
+class _Job(NamedTuple):
+    batch: Batch
+    first_row: int
+    copy: int
+    """Copy 0 is the original."""
+
+
+@dataclass
+class _Copier:
+    """Does one job. It pickles without its binding, which each Ray worker makes again."""
+
+    transform: Transform
+    columns: list[str]
+    sample: Dataset | None
+
+    @cached_property
+    def binding(self) -> Binding:
+        if self.sample is None:
+            return bind(self.transform, schema_for(self.transform, [], dict.fromkeys(self.columns)))
+        return bind(self.transform, schema_for(self.transform, [self.sample]))
+
+    def __reduce__(self) -> tuple[type[_Copier], tuple[Transform, list[str], Dataset | None]]:
+        return _Copier, (self.transform, self.columns, self.sample)
+
+    def __call__(self, job: _Job) -> Batch:
+        places = range(job.first_row, job.first_row + row_count(job.batch))
+        return copy_of(self.binding, job.batch, places, job.copy)
+
+
+class Augmentation:
+    """A transform that is set to work on a source. Making one refuses, before any work, what cannot be done.
+
+    Args:
+        source: The rows.
+        transform: Its `text_column` and `label_column` must be the source's.
+    """
+
+    def __init__(self, source: Source, transform: Transform) -> None:
+        self.source = source
+        self.transform = transform
+        needs_rows = transform.mixes or bool(source.label_column and transform.may_move_label())
+        self._copier = _Copier(transform, source.columns, self._sample(POOL_ROWS) if needs_rows else None)
+        self._binding = self._copier.binding
+
+    @property
+    def vector_classes(self) -> Classes | None:
+        """The classes, if the labels are written as vectors over them."""
+        return self._binding.schema.classes if self._binding.writes_vectors else None
+
+    def _sample(self, size: int) -> Dataset:
+        """An even sample of about this many rows, and any more that it takes to show every class."""
+        generator = np.random.default_rng(abs(self.transform.seed))
+        label_column = self.source.label_column
+        seen: set[Hashable] = set()
+
+        def keep(batch: Batch) -> list[int]:
+            drawn = generator.random(row_count(batch)) * self.source.rows < size
+            if label_column and self.source.rows > size:
+                for label, at, _ in _distinct_values(batch[label_column]):
+                    traits = _traits(label)
+                    if not traits <= seen:
+                        seen.update(traits)
+                        drawn[at] = True
+            return list(np.flatnonzero(drawn).tolist())
+
+        # The other columns are there so that one which repeats the label, such as `label_text`, is noticed.
+        wanted = {*self.source.text_columns, label_column, *self.source.plain_columns}
+        return self.source.dataset([name for name in self.source.columns if name in wanted], keep)
+
+    def describe(self) -> str:
+        """The rows, the classes and their counts. A label that has to be read and cannot be is refused here."""
+        if self._binding.label_column:
+            return self._with_counts(self._binding.schema)
+        if self.source.label_column:
+            try:
+                return self._with_counts(self._schema_of_kept_labels())
+            except InputError:
+                pass  # These labels are copied as they are, so it does not matter what they mean.
+        return self._binding.schema.describe_counts(self.source.rows)
+
+    def _schema_of_kept_labels(self) -> Schema:
+        return resolve_schema(
+            self._copier.sample or self._sample(size=0),
+            text_column=self.source.text_columns,
+            label_column=self.source.label_column,
+            classes=self.transform.classes,
+            multi_label=self.transform.multi_label,
+        )
+
+    def _with_counts(self, schema: Schema) -> str:
+        classes = schema.classes
+        if classes is None:
+            return schema.describe_counts(self.source.rows)
+        counts = np.zeros(classes.count)
+        unlabelled = 0
+        for label, first_row, repeats in self._distinct_labels():
+            vector = classes.vector(label, first_row)
+            if vector is None:
+                unlabelled += repeats
+            elif classes.multi_label:
+                counts += repeats * (np.array(vector) >= APPLIES_FROM)
+            else:
+                counts += repeats * np.array(vector)
+        return schema.describe_counts(self.source.rows, counts.tolist(), unlabelled)
+
+    def _distinct_labels(self) -> Iterator[Distinct]:
+        column = str(self.source.label_column)
+        first_row = 0
+        for batch in self.source.batches([column], tidy_labels=True):
+            for label, at, repeats in _distinct_values(batch[column]):
+                yield label, first_row + at, repeats
+            first_row += row_count(batch)
+
+    def write(self, output: Output, copies: int, mapper: Mapper = map) -> int:
+        """Write the rows and then their copies. Returns how many copies have the text of their original."""
+        unchanged = 0
+
+        def changed_batches() -> Iterator[Batch]:
+            nonlocal unchanged
+            jobs, originals = tee(self._jobs(copies))
+            needed = (job._replace(batch={name: job.batch[name] for name in self._binding.columns}) for job in jobs)
+            for changes, original in zip(mapper(self._copier, needed), originals, strict=True):
+                if original.copy:
+                    unchanged += self._count_unchanged(original.batch, changes)
+                yield original.batch | changes
+
+        batches = with_progress(changed_batches(), self.source.rows * (copies + 1))
+        types = {str(self.source.label_column): pa.list_(pa.float64())} if self.vector_classes else {}
+        write_rows(self.source, output, batches, types, self.vector_classes)
+        return unchanged
+
+    def _jobs(self, copies: int) -> Iterator[_Job]:
+        for copy in range(copies + 1):
+            first_row = 0
+            for batch in self.source.batches(tidy_labels=self._binding.label_column is not None):
+                yield _Job(batch, first_row, copy)
+                first_row += row_count(batch)
+
+    def _count_unchanged(self, before: Batch, after: Batch) -> int:
+        old = zip(*(before[name] for name in self.source.text_columns), strict=True)
+        new = zip(*(after[name] for name in self.source.text_columns), strict=True)
+        return sum(map(operator.eq, old, new))
+
+
+def _distinct_values(labels: list[object]) -> list[Distinct]:
+    """Most label columns repeat a few values, and each need be read only once."""
+    if list in set(map(type, labels)):
+        return [(label, at, 1) for at, label in enumerate(labels)]
+    first_places = dict(zip(reversed(labels), reversed(range(len(labels))), strict=True))
+    return [(label, first_places[label], repeats) for label, repeats in Counter(labels).items()]
+
+
+def _traits(label: object) -> set[Hashable]:
+    """What a label tells about the classes: its value or, of a list, its length and the classes that it names."""
+    label = spelled_list(label)
+    if not isinstance(label, list):
+        return {label}
+    return {("length", len(label)), *(item for item in label if isinstance(item, str | int))}
