@@ -145,10 +145,14 @@ def commands(splits: Any) -> None:
                 csv.writer(file).writerows([("text", "label"), *islice(cycle(source), count)])
             for name in ("RandomCharDel", "SentMix"):
                 rows.append(
-                    (f"`augment`, {name}", f"{count:,}", *_command("augment", given, made, "--transform", name))
+                    (
+                        f"`augment`, {name}",
+                        f"{count:,}",
+                        *_command("augment", given, made, "--overwrite", "--transform", name),
+                    )
                 )
             if count == 100:
-                rows.append(("`toxicity`", "100", *_command("toxicity", given, made)))
+                rows.append(("`toxicity`", "100", *_command("toxicity", given, made, "--overwrite")))
     print(markdown_table(("Command", "Rows", "Seconds", "Peak MB"), rows))
 
 

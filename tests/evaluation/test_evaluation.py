@@ -129,7 +129,7 @@ def test_the_commands_write_reports_and_set_the_exit_status(tmp_path, tiny_folde
     opinions().to_parquet(data := tmp_path / "rows.parquet")
     suites = ["test", tiny_folder, str(data), "--suites", "2", "--size", "10", "--out", str(tmp_path / "suites")]
     assert main([*suites, "--fail-under", "0.99"]) == 1
-    assert main([*suites, "--fail-under", "0.01", "--umap"]) == 0
+    assert main([*suites, "--fail-under", "0.01", "--umap", "--overwrite"]) == 0
     assert (tmp_path / "suites" / "embeddings.png").read_bytes().startswith(b"\x89PNG")
     assert (
         main(["attack", tiny_folder, str(data), "--recipe", "deepwordbug", "--rows", "4", "--out", str(tmp_path)]) == 0
