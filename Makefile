@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 DATA ?=
 
-.PHONY: demo test space format
+.PHONY: demo test docs space format
 
 demo: .venv/.base
 	$(BIN)/sibyl demo $(DATA)
@@ -12,7 +12,11 @@ test: .venv/.dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIN)/mkdocs build
 	$(BIN)/pytest -n 2 --dist loadfile
+
+docs: .venv/.dev
+	$(BIN)/mkdocs serve
 
 space: .venv/.space
 	$(BIN)/python spaces/app.py
