@@ -49,8 +49,9 @@ def is_stream(frame: FrameType) -> bool:
 
 def stream_from_its_start(frame: FrameType) -> Iterator[Mapping[str, Any]]:
     """The rows that a stream's `map` is about to be given. A copy is read, so that the stream keeps its position."""
-    source = getattr(frame.f_locals["self"], "ex_iterable", None)
-    for _key, row in deepcopy(source) if source is not None else ():
+    source = deepcopy(frame.f_locals["self"].ex_iterable)
+    source._init_state_dict()  # Else the copy would go on from where the stream is.
+    for _key, row in source:
         yield row
 
 

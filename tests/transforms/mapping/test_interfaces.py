@@ -99,10 +99,11 @@ def test_a_stream_mixes_from_a_buffer(batched):
     assert 0.35 < crossed([row["label"] for row in stream.map(sibyl.TextMix(), batched=batched)]) < 0.65
 
 
-def test_a_sorted_stream_needs_a_pool():
+@pytest.mark.parametrize("batched", [False, True])
+def test_a_sorted_stream_needs_a_pool(batched):
     rows = two_sorted_classes(5000)
     with pytest.raises(ValueError, match="one class alone.*pool="):
-        next(iter(rows.to_iterable_dataset().map(sibyl.TextMix())))
+        next(iter(rows.to_iterable_dataset().map(sibyl.TextMix(), batched=batched)))
     assert crossed([row["label"] for row in rows.to_iterable_dataset().map(sibyl.TextMix(pool=rows)).take(200)]) > 0.35
 
 
