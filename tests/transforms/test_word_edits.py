@@ -97,7 +97,7 @@ def test_new_letters_are_of_the_words_own_script(kind, text):
     [
         ("Das Essen war nicht gut", "nicht"),
         ("Keine gute Idee", "Keine"),
-        ("Le repas ne vaut pas le prix", "pas"),
+        ("Le film ne vaut pas le prix", "pas"),
         ("La comida NUNCA llega caliente", "NUNCA"),
         (unicodedata.normalize("NFD", "A comida não presta"), unicodedata.normalize("NFD", "não")),
         ("Еда была не очень", "не"),

@@ -275,9 +275,12 @@ def test_a_rating_an_emoji_or_a_verdict_that_would_remain_blocks_a_flip(text):
     assert moved(sibyl.ChangeAntonym, text, 1) == (text, [0, 1])
 
 
-def test_stars_without_names_are_not_mirrored_by_guess():
+def test_stars_are_mirrored_only_where_they_make_an_even_scale():
+    flip = sibyl.ChangeAntonym(task="sentiment")
+    ends = Dataset.from_dict({"text": ["It was good.", "It was bad."], "label": [5, 1]})
+    assert ends.map(flip)["label"][:] == [[1, 0], [0, 1]]
     with pytest.raises(ValueError, match="classes="):
-        Dataset.from_dict({"text": ["Good.", "Bad."], "label": [5, 1]}).map(sibyl.ChangeAntonym(task="sentiment"))
+        Dataset.from_dict({"text": ["Good.", "Bad.", "Bad."], "label": [5, 2, 1]}).map(flip)
 
 
 @pytest.mark.parametrize("text", ["She's written three.", "Where'd you go?", "Isn't that great?"])
