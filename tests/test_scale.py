@@ -45,7 +45,8 @@ def ray():
         patch.setenv("RAY_USAGE_STATS_ENABLED", "0")
         import ray
 
-        ray.init(address="local", num_cpus=2, include_dashboard=False, log_to_driver=False)
+        # Ray only counts GPUs, so none need be there.
+        ray.init(address="local", num_cpus=2, num_gpus=2, include_dashboard=False, log_to_driver=False)
         yield ray
         ray.shutdown()
 
@@ -72,6 +73,22 @@ def test_a_lost_worker_loses_and_repeats_no_row(ray, tmp_path):
     assert marker.exists()
 
 
+def test_a_task_sees_one_gpu_or_none(ray):
+    def visible(_):
+        return os.environ.get("CUDA_VISIBLE_DEVICES")
+
+    assert set(ray_map(visible, range(3), uses_model=True)) <= {"0", "1"}
+    assert set(ray_map(visible, range(3))) == {""}
+
+
+def test_a_new_cluster_is_asked_for_unless_an_address_is_set(ray, monkeypatch):
+    asked = []
+    monkeypatch.setattr(ray, "is_initialized", lambda: bool(asked))
+    monkeypatch.setattr(ray, "init", lambda address, **_: asked.append(address))
+    monkeypatch.delenv("RAY_ADDRESS", raising=False)
+    assert list(ray_map(len, [])) == [] and asked == ["local"]
+
+
 def test_the_commands_give_the_same_files_on_ray(ray, tmp_path, tiny_folder):
     topics(1200).to_parquet(tmp_path / "in.parquet")
     for command in (
@@ -79,8 +96,6 @@ def test_the_commands_give_the_same_files_on_ray(ray, tmp_path, tiny_folder):
         ["toxicity", "--model", tiny_folder, "--toxic-label", "NEGATIVE"],
     ):
         for name, flags in (("here", []), ("there", ["--ray"])):
-            assert (
-                main([command[0], str(tmp_path / "in.parquet"), str(tmp_path / f"{name}.jsonl"), *command[1:], *flags])
-                == 0
-            )
+            paths = [str(tmp_path / "in.parquet"), str(tmp_path / f"{name}.jsonl")]
+            assert main([command[0], *paths, *command[1:], *flags, "--overwrite"]) == 0
         assert (tmp_path / "here.jsonl").read_text() == (tmp_path / "there.jsonl").read_text()

@@ -9,9 +9,11 @@ from typing import IO, TYPE_CHECKING, Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from sibyl_hf.data.columns import class_names_of, is_list
 from sibyl_hf.data.errors import InputError
 from sibyl_hf.data.files.input_file import InputFile
 from sibyl_hf.data.files.table import BATCH_ROWS, Batch, Table, as_text
+from sibyl_hf.data.labels import Classes
 
 if TYPE_CHECKING:
     from datasets import Dataset
@@ -53,6 +55,27 @@ class DatasetTable(Table):
     def batches(self) -> Iterator[Batch]:
         for table in self.dataset.with_format("arrow").iter(BATCH_ROWS):
             yield table.to_pydict()
+
+
+def declared_classes(schema: pa.Schema, column: str) -> Classes | None:
+    """The classes of a column that is a `ClassLabel`, or a list of them."""
+    if b"huggingface" not in (schema.metadata or {}):
+        return None
+    from datasets import Features
+
+    feature = Features.from_arrow_schema(pa.schema([schema.field(column)], schema.metadata))[column]
+    names = class_names_of(feature)
+    return Classes(len(names), tuple(names), multi_label=is_list(feature), indexed=True) if names else None
+
+
+def with_class_label(schema: pa.Schema, column: str, classes: Classes) -> pa.Schema:
+    """The reverse of `declared_classes`."""
+    from datasets import ClassLabel, Features, List
+
+    label = ClassLabel(names=list(classes.names or ()))
+    features = Features.from_arrow_schema(schema)
+    features[column] = List(label) if classes.multi_label else label
+    return features.arrow_schema
 
 
 def kinds_of(values: list[Any]) -> set[type]:

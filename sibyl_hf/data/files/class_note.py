@@ -1,7 +1,7 @@
-"""Remember the classes of a file whose labels are vectors.
+"""Remember the classes of a file whose labels are vectors or indices.
 
-`[0, 0, 1]` does not say that its class is "3 stars", and CSV and JSON have no place for that but a new column, which
-programs that read the file would not expect. So a small hidden file beside it holds the names.
+Neither `[0, 0, 1]` nor `2` says that its class is "3 stars", and CSV and JSON have no place for that but a new column,
+which programs that read the file would not expect. So a small hidden file beside it holds the names.
 """
 
 from __future__ import annotations
@@ -17,6 +17,7 @@ from sibyl_hf.data.labels import Classes
 
 FORMAT = "sibyl-hf/classes"
 VERSION = 1
+_FLAGS = ("multi_label", "indexed")
 
 
 def _note_path(data: Path) -> Path:
@@ -30,7 +31,7 @@ def write_class_note(data: Path, label_column: str, classes: Classes) -> None:
         "sha256": checksum(data),
         "label_column": label_column,
         "classes": classes.spec,
-        "multi_label": classes.multi_label,
+        **{flag: getattr(classes, flag) for flag in _FLAGS},
     }
     write_json(_note_path(data), note)
     shutil.copymode(data, _note_path(data))  # The names may be as private as the rows.
@@ -45,4 +46,4 @@ def read_class_note(data: Path, label_column: str) -> Classes | None:
     is_readable = isinstance(note, dict) and note.get("format") == FORMAT and note["version"] <= VERSION
     if not is_readable or note["label_column"] != label_column or note["sha256"] != checksum(data):
         return None
-    return replace(Classes.given(note["classes"]), multi_label=note["multi_label"])
+    return replace(Classes.given(note["classes"]), **{flag: note[flag] for flag in _FLAGS})

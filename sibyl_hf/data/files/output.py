@@ -91,7 +91,9 @@ class Output:
     def _holds_other_things(self) -> bool:
         """Whatever else is in a dataset's folder would be read as part of it."""
         folder = Path(self.path)
-        return folder.exists() and (not folder.is_dir() or any(path != self.file for path in folder.iterdir()))
+        if not folder.is_dir():
+            return folder.exists()
+        return any(path != self.file for path in folder.glob("[!.]*"))
 
     @contextmanager
     def opened(self) -> Iterator[IO[bytes]]:

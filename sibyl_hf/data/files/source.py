@@ -2,15 +2,23 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
 from sibyl_hf.data.errors import InputError, Option
-from sibyl_hf.data.files.arrow_tables import infer_types, kinds_of, simple_type, to_arrow
+from sibyl_hf.data.files.arrow_tables import (
+    declared_classes,
+    infer_types,
+    kinds_of,
+    simple_type,
+    to_arrow,
+    with_class_label,
+)
 from sibyl_hf.data.files.class_note import read_class_note
 from sibyl_hf.data.files.header import MissingColumnError
 from sibyl_hf.data.files.label_cells import LabelCells
@@ -104,12 +112,27 @@ class Source:
         return [name for name, kinds in self._kinds.items() if kinds <= {str, int, bool}]
 
     @cached_property
-    def noted_classes(self) -> Classes | None:
-        """The classes of labels that we wrote as vectors. Pass them on as `classes`, unless the user gives others."""
+    def _note(self) -> Classes | None:
         file = self.table.file
         if file is None or file.is_piped or self.label_column is None:
             return None
         return read_class_note(Path(file.name), self.label_column)
+
+    @property
+    def _has_noted_indices(self) -> bool:
+        """Whether we wrote this file from a `ClassLabel` column, which `dataset` then restores."""
+        return self._note is not None and self._note.indexed
+
+    @property
+    def noted_classes(self) -> Classes | None:
+        """The classes of labels that we wrote as vectors. Pass them on as `classes`, unless the user gives others."""
+        return None if self._has_noted_indices else self._note
+
+    def classes_to_note(self, keeps_types: bool) -> Classes | None:
+        """The classes that a copy of these rows would lose. A format that keeps types keeps a `ClassLabel`."""
+        if self._note or keeps_types or not (self.table.schema and self.label_column):
+            return self._note
+        return declared_classes(self.table.schema, self.label_column)
 
     def batches(self, columns: Sequence[str] | None = None, tidy_labels: bool = False) -> Iterator[Batch]:
         """Every row, in order.
@@ -121,8 +144,14 @@ class Source:
         for found in self.table.batches():
             batch = {name: found.get(name) or [None] * row_count(found) for name in columns or self.columns}
             if tidy_labels and self.label_column and self.label_column in batch:
-                batch[self.label_column] = self._labels.tidy(batch[self.label_column])
+                batch[self.label_column] = self._tidy(batch[self.label_column])
             yield batch
+
+    def _tidy(self, labels: list[Any]) -> list[Any]:
+        labels = self._labels.tidy(labels)
+        if self._has_noted_indices:
+            return [json.loads(label) if isinstance(label, str) else label for label in labels]
+        return labels
 
     @cached_property
     def arrow_schema(self) -> pa.Schema:
@@ -146,6 +175,8 @@ class Source:
             schema = pa.schema([declared.field(name) for name in names], declared.metadata)
         else:
             schema = self._inferred_schema(names)
+        if self._note and self._has_noted_indices and self.label_column in names:
+            schema = with_class_label(schema, self.label_column, self._note)
         tables = []
         for batch in self.batches(names, tidy_labels=True):
             table = to_arrow(batch, schema)

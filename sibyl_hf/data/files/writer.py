@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from typing import IO
 
 import pyarrow as pa
@@ -46,12 +47,12 @@ def write_rows(
     ordered = ({name: batch[name] for name in names} for batch in batches)
     with output.opened() as file:
         _write_format(file, kind, source, ordered, names, types)
-    note_classes(source, output, classes)
+    note_classes(source, output, classes and replace(classes, indexed=False))
 
 
 def note_classes(source: Source, output: Output, classes: Classes | None = None) -> None:
-    """Keep what a written file's vectors stand for, where their length alone does not tell."""
-    classes = classes or source.noted_classes
+    """Keep what a written file's vectors or indices stand for."""
+    classes = classes or source.classes_to_note(keeps_types=output.stated_format is Format.PARQUET)
     if classes and (classes.names or classes.multi_label) and source.label_column and not output.is_stream:
         write_class_note(output.file, source.label_column, classes)
 
