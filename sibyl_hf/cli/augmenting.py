@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 import pyarrow as pa
 
+from sibyl_hf.data.columns import check_no_other_labels
 from sibyl_hf.data.errors import InputError
 from sibyl_hf.data.files.new_columns import Mapper
 from sibyl_hf.data.files.output import Output
@@ -76,6 +77,8 @@ class Augmentation:
     def __init__(self, source: Source, transform: Transform) -> None:
         self.source = source
         self.transform = transform
+        if transform.label_column and transform.may_move_label():
+            check_no_other_labels(source.columns, source.label_column)  # The sample below lacks some columns.
         needs_rows = transform.mixes or bool(source.label_column and transform.may_move_label())
         self._copier = _Copier(transform, source.columns, self._sample(POOL_ROWS) if needs_rows else None)
         self._binding = self._copier.binding

@@ -5,6 +5,7 @@ from __future__ import annotations
 import shlex
 from argparse import Namespace
 from dataclasses import fields
+from typing import Any
 
 from sibyl_hf.cli.augmenting import Augmentation
 from sibyl_hf.cli.jobs import score_file
@@ -42,7 +43,7 @@ def _transform(args: Namespace) -> Transform:
     return Compose([_step(name.strip(), args.rate, {}) for name in names], **shared)
 
 
-def _step(name: str, rate: float | None, options: dict[str, object]) -> Transform:
+def _step(name: str, rate: float | None, options: dict[str, Any]) -> Transform:
     if name.endswith(".json"):
         return _on_columns(load_transform(name), "text", "label")
     if name.lower() in KINDS:

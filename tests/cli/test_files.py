@@ -125,6 +125,7 @@ def test_formulas_stay_text_in_csv_and_exact_in_jsonl(augment, tmp_path):
         ('{"text": "a", "m": {}}', {"name": "in.jsonl", "out": "out.parquet"}, "Parquet"),
         ("text\ncafé\n".encode("latin-1"), {}, "UTF-8"),
         ('{"text": "a"}\n{oops', {"name": "in.jsonl"}, "line 2"),
+        ('{"text": "a", "rating": 0.5}', {"name": "in.jsonl", "transform": "TextMix"}, "--label-column"),
         ('{"text": 5}', {"name": "in.jsonl"}, "not a string"),
         ("no parquet", {"name": "in.parquet"}, "arquet"),
         (CLEAN, {"out": "in.csv"}, "is the input"),
@@ -155,6 +156,7 @@ def test_a_killed_job_leaves_nothing(tmp_path):
     (tmp_path / "in.txt").write_text("several ordinary words here\n" * 20_000)
     command = [*SIBYL, "augment", "in.txt", "out.csv", "--transform", "RandomCharDel", "--copies", "5000"]
     with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE) as process:
+        assert process.stderr.readline().startswith(b"Found")
         assert process.stderr.read(1)  # The progress bar shows that rows are being written.
         time.sleep(0.2)
         process.send_signal(signal.SIGKILL)
@@ -166,3 +168,15 @@ def test_help_imports_nothing_heavy():
         "import sys, sibyl_hf.cli.main as m; m.build_parser(); print({'numpy', 'torch', 'datasets'} & set(sys.modules))"
     )
     assert python(code) == "set()"
+
+
+def test_a_reader_that_stops_early_causes_no_traceback(tmp_path):
+    command = [*SIBYL, "augment", "-", "-", "--transform", "RandomCharDel", "--copies", "50"]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen(command, cwd=tmp_path, **pipes) as process:
+        process.stdin.write(b"several ordinary words here\n" * 2000)
+        process.stdin.close()
+        assert process.stdout.readline() == b"several ordinary words here\n"
+        process.stdout.close()
+        assert b"Error" not in process.stderr.read()
+    assert process.returncode == 141

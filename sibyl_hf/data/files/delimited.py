@@ -57,7 +57,6 @@ class DelimitedFile(Table):
     file: InputFile
 
     def __init__(self, file: InputFile) -> None:
-        csv.field_size_limit(MAX_CELL)
         self.file = file
         # A header that starts on the last line allowed may run on over further lines.
         lines = file.first_lines(2 * HEADER_WITHIN)
@@ -148,9 +147,15 @@ def _is_fully_quoted(raw: str, cells: list[str], separator: str) -> bool:
 
 def first_rows(lines: Sequence[str], separator: str) -> list[list[str]]:
     """For each of the first lines, the cells of a record that starts there. A title's stray quote spoils no other."""
-    starts = range(min(len(lines), HEADER_WITHIN))
-    records = (next(csv.reader(lines[start:], delimiter=separator, skipinitialspace=True)) for start in starts)
-    return [formulas.unescape_all(cells) for cells in records]
+    csv.field_size_limit(MAX_CELL)
+    return [_first_record(lines[start:], separator) for start in range(min(len(lines), HEADER_WITHIN))]
+
+
+def _first_record(lines: Sequence[str], separator: str) -> list[str]:
+    try:
+        return formulas.unescape_all(next(csv.reader(lines, delimiter=separator, skipinitialspace=True)))
+    except csv.Error:
+        return []  # A cell over the limit is no header. Reading the rows will name its line.
 
 
 def _evenness(rows: list[list[str]]) -> int:

@@ -109,7 +109,7 @@ class Source:
     @property
     def plain_columns(self) -> list[str]:
         """The columns that hold only text, whole numbers or booleans."""
-        return [name for name, kinds in self._kinds.items() if kinds <= {str, int, bool}]
+        return [name for name, kinds in self._kinds.items() if kinds and kinds <= {str, int, bool}]
 
     @cached_property
     def _note(self) -> Classes | None:

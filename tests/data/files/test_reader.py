@@ -118,7 +118,7 @@ def test_a_tsv_file_that_quotes_nothing(opened):
 
 
 def test_prose_stays_lines(opened):
-    lines = ["Call, text, or write", "Yes, no, maybe"]
+    lines = ["Call, text, or write", "Yes, no, maybe", "long " * 40_000]
     assert opened("a.txt", "\n".join(lines)).dataset()["text"] == lines
 
 
