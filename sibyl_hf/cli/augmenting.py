@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import operator
-from collections import Counter
 from collections.abc import Hashable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import tee
 from typing import TYPE_CHECKING, NamedTuple
@@ -13,6 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 import pyarrow as pa
 
+from sibyl_hf.data.class_finding import find_classes
 from sibyl_hf.data.columns import check_no_other_labels
 from sibyl_hf.data.errors import InputError
 from sibyl_hf.data.files.new_columns import Mapper
@@ -23,7 +23,7 @@ from sibyl_hf.data.files.writer import with_progress, write_rows
 from sibyl_hf.data.label_column import APPLIES_FROM
 from sibyl_hf.data.label_values import spelled_list
 from sibyl_hf.data.labels import Classes
-from sibyl_hf.data.schema import Schema, resolve_schema
+from sibyl_hf.data.schema import LabelKind, Schema
 from sibyl_hf.transforms import Transform
 from sibyl_hf.transforms.augmentation import copy_of
 from sibyl_hf.transforms.mapping.binding import Binding, bind, schema_for
@@ -33,8 +33,6 @@ if TYPE_CHECKING:
 
 POOL_ROWS = 50_000
 """Partners come from a sample of this size, which is varied enough for any file and takes tens of megabytes."""
-Distinct = tuple[object, int, int]
-"""A label, the first row that has it, and how many rows have it."""
 
 
 class _Job(NamedTuple):
@@ -80,7 +78,7 @@ class Augmentation:
         if transform.label_column and transform.may_move_label():
             check_no_other_labels(source.columns, source.label_column)  # The sample below lacks some columns.
         needs_rows = transform.mixes or bool(source.label_column and transform.may_move_label())
-        self._copier = _Copier(transform, source.columns, self._sample(POOL_ROWS) if needs_rows else None)
+        self._copier = _Copier(transform, source.columns, self._sample() if needs_rows else None)
         self._binding = self._copier.binding
 
     @property
@@ -88,21 +86,27 @@ class Augmentation:
         """The classes, if the labels are written as vectors over them."""
         return self._binding.schema.classes if self._binding.writes_vectors else None
 
-    def _sample(self, size: int) -> Dataset:
-        """An even sample of about this many rows, and any more that it takes to show every class."""
+    def _telling_labels(self) -> dict[int, object]:
+        """By row, the fewest labels that show every class between them."""
+        seen: set[Hashable] = set()
+        telling = {}
+        for label, row, _ in self.source.distinct_labels():
+            traits = _traits(label)
+            if not traits <= seen:
+                seen |= traits
+                telling[row] = label
+        return telling
+
+    def _sample(self) -> Dataset:
+        """The whole source, or an even sample of a large one that still has every class."""
         generator = np.random.default_rng(abs(self.transform.seed))
         label_column = self.source.label_column
-        seen: set[Hashable] = set()
+        is_sampled = self.source.rows > POOL_ROWS
+        needed_rows = list(self._telling_labels()) if label_column and is_sampled else []
 
-        def keep(batch: Batch) -> list[int]:
-            drawn = generator.random(row_count(batch)) * self.source.rows < size
-            if label_column and self.source.rows > size:
-                for label, at, _ in _distinct_values(batch[label_column]):
-                    traits = _traits(label)
-                    if not traits <= seen:
-                        seen.update(traits)
-                        drawn[at] = True
-            return list(np.flatnonzero(drawn).tolist())
+        def keep(rows: range) -> list[int]:
+            drawn = generator.random(len(rows)) * self.source.rows < POOL_ROWS
+            return list(np.flatnonzero(drawn | np.isin(rows, needed_rows)).tolist())
 
         # The other columns are there so that one which repeats the label, such as `label_text`, is noticed.
         wanted = {*self.source.text_columns, label_column, *self.source.plain_columns}
@@ -120,13 +124,17 @@ class Augmentation:
         return self._binding.schema.describe_counts(self.source.rows)
 
     def _schema_of_kept_labels(self) -> Schema:
-        return resolve_schema(
-            self._copier.sample or self._sample(size=0),
-            text_column=self.source.text_columns,
-            label_column=self.source.label_column,
-            classes=self.transform.classes,
-            multi_label=self.transform.multi_label,
+        """Worked out from the distinct labels alone, which spares a pass over the file and importing `datasets`."""
+        given = self.transform.classes
+        labels = list(self._telling_labels().values())
+        classes = self.source.classes_to_note(keeps_types=False) or find_classes(
+            labels, Classes.given(given) if given else None, None, bool(self.transform.multi_label)
         )
+        if classes and classes.multi_label:
+            kind = LabelKind.MULTI
+        else:
+            kind = LabelKind.SOFT if any(isinstance(spelled_list(one), list) for one in labels) else LabelKind.HARD
+        return replace(self._binding.schema, label_column=self.source.label_column, kind=kind, classes=classes)
 
     def _with_counts(self, schema: Schema) -> str:
         classes = schema.classes
@@ -134,7 +142,7 @@ class Augmentation:
             return schema.describe_counts(self.source.rows)
         counts = np.zeros(classes.count)
         unlabelled = 0
-        for label, first_row, repeats in self._distinct_labels():
+        for label, first_row, repeats in self.source.distinct_labels():
             vector = classes.vector(label, first_row)
             if vector is None:
                 unlabelled += repeats
@@ -143,14 +151,6 @@ class Augmentation:
             else:
                 counts += repeats * np.array(vector)
         return schema.describe_counts(self.source.rows, counts.tolist(), unlabelled)
-
-    def _distinct_labels(self) -> Iterator[Distinct]:
-        column = str(self.source.label_column)
-        first_row = 0
-        for batch in self.source.batches([column], tidy_labels=True):
-            for label, at, repeats in _distinct_values(batch[column]):
-                yield label, first_row + at, repeats
-            first_row += row_count(batch)
 
     def write(self, output: Output, copies: int, mapper: Mapper = map) -> int:
         """Write the rows and then their copies. Returns how many copies have the text of their original."""
@@ -181,14 +181,6 @@ class Augmentation:
         old = zip(*(before[name] for name in self.source.text_columns), strict=True)
         new = zip(*(after[name] for name in self.source.text_columns), strict=True)
         return sum(map(operator.eq, old, new))
-
-
-def _distinct_values(labels: list[object]) -> list[Distinct]:
-    """Most label columns repeat a few values, and each need be read only once."""
-    if list in set(map(type, labels)):
-        return [(label, at, 1) for at, label in enumerate(labels)]
-    first_places = dict(zip(reversed(labels), reversed(range(len(labels))), strict=True))
-    return [(label, first_places[label], repeats) for label, repeats in Counter(labels).items()]
 
 
 def _traits(label: object) -> set[Hashable]:

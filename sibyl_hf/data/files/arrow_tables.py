@@ -65,7 +65,8 @@ def declared_classes(schema: pa.Schema, column: str) -> Classes | None:
 
     feature = Features.from_arrow_schema(pa.schema([schema.field(column)], schema.metadata))[column]
     names = class_names_of(feature)
-    return Classes(len(names), tuple(names), multi_label=is_list(feature), indexed=True) if names else None
+    several = is_list(feature)
+    return Classes(len(names), tuple(names), multi_label=several, indexed=True, listed=several) if names else None
 
 
 def with_class_label(schema: pa.Schema, column: str, classes: Classes) -> pa.Schema:

@@ -17,7 +17,7 @@ from sibyl_hf.data.labels import Classes
 
 FORMAT = "sibyl-hf/classes"
 VERSION = 1
-_FLAGS = ("multi_label", "indexed")
+_FLAGS = ("multi_label", "indexed", "listed")
 
 
 def _note_path(data: Path) -> Path:

@@ -3,11 +3,20 @@
 from __future__ import annotations
 
 from collections import Counter
-from typing import Any
+from collections.abc import Hashable
+from typing import Any, NamedTuple
 from unicodedata import normalize
 
 from sibyl_hf.data.files.arrow_tables import is_mixed
 from sibyl_hf.data.files.table import as_text
+
+
+class Repeated(NamedTuple):
+    """A label, the first row that has it, and how many rows have it."""
+
+    label: object
+    first_row: int
+    rows: int
 
 
 class LabelCells:
@@ -30,21 +39,30 @@ class LabelCells:
     def __init__(self, spellings: dict[str, str]) -> None:
         self._spellings = spellings
         self._kinds: set[type] = set()
-        self._counts: Counter[str] = Counter()
+        self._counts: Counter[Hashable] = Counter()
+        self._first_rows: dict[Hashable, int] = {}
         self._tidied: dict[str, str | None] = {}
 
-    def see(self, values: list[Any]) -> None:
-        kinds = set(map(type, values))
-        self._kinds |= kinds
-        if str in kinds:
-            # A list such as "[0.3, 0.7]" may differ on every row, so counting those would fill the memory.
-            self._counts.update(value for value in values if isinstance(value, str) and not value.startswith("["))
+    def see(self, values: list[Any], first_row: int = 0) -> None:
+        self._kinds.update(map(type, values))
+        # A list such as [0.3, 0.7] may differ on every row, so counting those would fill the memory.
+        counts = Counter(value for value in values if not _is_list(value))
+        if counts.keys() - self._counts.keys():
+            for row, value in enumerate(values, first_row):
+                if not _is_list(value):
+                    self._first_rows.setdefault(value, row)
+        self._counts.update(counts)
 
     def settle(self) -> None:
         for cell, _ in self._counts.most_common():
-            words = normalize("NFKC", cell).casefold().split()
-            key = " ".join(words).removesuffix(".")
-            self._tidied[cell] = self._spellings.setdefault(key, cell.strip()) if words else None
+            if isinstance(cell, str):
+                words = normalize("NFKC", cell).casefold().split()
+                key = " ".join(words).removesuffix(".")
+                self._tidied[cell] = self._spellings.setdefault(key, cell.strip()) if words else None
+
+    def counted(self) -> list[Repeated]:
+        """Each distinct cell that is no list, as it is written."""
+        return [Repeated(cell, self._first_rows[cell], count) for cell, count in self._counts.items()]
 
     @property
     def are_text(self) -> bool:
@@ -56,3 +74,7 @@ class LabelCells:
         if is_mixed(self._kinds):
             values = [as_text(value) or None for value in values]
         return list(map(self._tidied.get, values, values))
+
+
+def _is_list(value: object) -> bool:
+    return isinstance(value, list) or (isinstance(value, str) and value.startswith("["))

@@ -21,9 +21,9 @@ from sibyl_hf.data.files.arrow_tables import (
 )
 from sibyl_hf.data.files.class_note import read_class_note
 from sibyl_hf.data.files.header import MissingColumnError
-from sibyl_hf.data.files.label_cells import LabelCells
+from sibyl_hf.data.files.label_cells import LabelCells, Repeated
 from sibyl_hf.data.files.options import ReadOptions, name_key
-from sibyl_hf.data.files.table import Batch, Table, row_count
+from sibyl_hf.data.files.table import Batch, Table, row_count, rows_of
 from sibyl_hf.data.labels import Classes
 
 if TYPE_CHECKING:
@@ -64,7 +64,7 @@ class Source:
             label_column = self._options.find_label_column(batch)
             if label_column:
                 self._check_values(batch, label_column, (str, bool, int, float, list), "a class or a list")
-                self._labels.see(batch[label_column])
+                self._labels.see(batch[label_column], self.rows)
             self.rows += row_count(batch)
             if self._options.max_rows is not None and self.rows > self._options.max_rows:
                 raise InputError(f"{self.name} is over the limit of {self._options.max_rows:,} rows.")
@@ -147,6 +147,16 @@ class Source:
                 batch[self.label_column] = self._tidy(batch[self.label_column])
             yield batch
 
+    def distinct_labels(self) -> Iterator[Repeated]:
+        """The tidied labels with their counts. A label may come more than once, and a list does on each of its rows."""
+        counted = self._labels.counted()
+        if sum(entry.rows for entry in counted) == self.rows:
+            labels = self._tidy([entry.label for entry in counted])
+            yield from (entry._replace(label=label) for entry, label in zip(counted, labels, strict=True))
+        else:
+            rows = rows_of(self.batches([self.require_labels()], tidy_labels=True))
+            yield from (Repeated(label, row, 1) for row, (label,) in enumerate(rows))
+
     def _tidy(self, labels: list[Any]) -> list[Any]:
         labels = self._labels.tidy(labels)
         if self._has_noted_indices:
@@ -159,13 +169,13 @@ class Source:
         return self.table.schema or self._inferred_schema(self.columns)
 
     def dataset(
-        self, columns: Sequence[str] | None = None, keep: Callable[[Batch], Sequence[int]] | None = None
+        self, columns: Sequence[str] | None = None, keep: Callable[[range], Sequence[int]] | None = None
     ) -> Dataset:
         """The rows in memory, under the file's own column names, with tidied labels.
 
         Args:
             columns: The columns to give. The default is the text columns and the label column.
-            keep: Given each batch in turn, returns the places in it of the rows to keep. The default is all rows.
+            keep: Given each batch's row numbers in turn, returns the places in it to keep. The default is all rows.
         """
         from datasets import Dataset
 
@@ -178,9 +188,11 @@ class Source:
         if self._note and self._has_noted_indices and self.label_column in names:
             schema = with_class_label(schema, self.label_column, self._note)
         tables = []
+        rows = range(0)
         for batch in self.batches(names, tidy_labels=True):
             table = to_arrow(batch, schema)
-            tables.append(table if keep is None else table.take(pa.array(keep(batch), pa.int64())))
+            rows = range(rows.stop, rows.stop + len(table))
+            tables.append(table if keep is None else table.take(pa.array(keep(rows), pa.int64())))
         return Dataset(pa.concat_tables(tables))
 
     def _inferred_schema(self, names: list[str]) -> pa.Schema:

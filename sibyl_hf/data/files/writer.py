@@ -47,7 +47,7 @@ def write_rows(
     ordered = ({name: batch[name] for name in names} for batch in batches)
     with output.opened() as file:
         _write_format(file, kind, source, ordered, names, types)
-    note_classes(source, output, classes and replace(classes, indexed=False))
+    note_classes(source, output, classes and replace(classes, indexed=False, listed=False))
 
 
 def note_classes(source: Source, output: Output, classes: Classes | None = None) -> None:
