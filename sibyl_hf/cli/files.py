@@ -53,7 +53,7 @@ def _step(name: str, rate: float | None, options: dict[str, Any]) -> Transform:
         raise InputError("List transforms by name, or use inv, sib or invsib.")
     # Only word edits have a rate, and only mixtures a union.
     takes = {field.name for field in fields(kind)}
-    given = options | ({} if rate is None else {"rate": rate})
+    given: dict[str, Any] = options | ({} if rate is None else {"rate": rate})
     return kind(**{option: value for option, value in given.items() if option in takes})
 
 

@@ -180,3 +180,14 @@ def test_a_reader_that_stops_early_causes_no_traceback(tmp_path):
         process.stdout.close()
         assert b"Error" not in process.stderr.read()
     assert process.returncode == 141
+
+
+def test_toxicity_gives_a_sheet_back_row_for_row(tmp_path, tiny_folder):
+    lines = ["\ufeffTitle;;Body", "Hi;x;You’re kind", ";;", "Bye;;"]
+    (tmp_path / "in.csv").write_bytes("\r\n".join(lines).encode())
+    options = ["--model", tiny_folder, "--toxic-label", "NEGATIVE", "--text-column", "title", "--text-column", "body"]
+    assert main(["toxicity", str(tmp_path / "in.csv"), str(tmp_path / "out.csv"), *options]) == 0
+    scored = [line.split(";") for line in (tmp_path / "out.csv").read_bytes().decode().split("\r\n")]
+    assert [";".join(cells[:3]) for cells in scored] == lines
+    header, first, empty, _ = (cells[3] for cells in scored)
+    assert header == "toxicity" and 0 < float(first) < 1 and empty == ""
