@@ -7,75 +7,62 @@ from pathlib import Path
 
 from datasets import ClassLabel, Dataset, disable_progress_bars
 
-from sibyl_hf import TRANSFORMS, Transform
+from sibyl_hf import TRANSFORMS, Family, Transform
 
 PAGE = Path(__file__).resolve().parent.parent / "docs" / "catalogue.md"
-FAMILIES = {
-    "mixtures": "Mixtures",
-    "generative": "Generative",
-    "opinion_flips": "Antonyms and negation",
-    "swaps": "Word swaps",
-    "entities": "Numbers, places and names",
-    "contractions": "Contractions",
-    "insertion": "Insertion",
-    "typos": "Typos",
-    "emojis": "Emoji",
-    "baselines": "The paper's baselines",
-}
 PARTNER = "The coffee was awful. Avoid it."
-EXAMPLES = (
-    "The room was clean. We saw a movie.",
-    "The doctor was friendly, and the dog loved the car.",
-    "Anna drove 25 miles to Ghent, and it's lovely.",
-    "It is not bad.",
-    "The soup was tasty 😀 📦 😞",
-    "See https://example.com/hotel-room-photos for more.",
-)
-INTRODUCTION = """# Catalogue
+INTRODUCTION = f"""# Catalogue
 
-`python scripts/write_catalogue.py` writes this page from the registry, with real outputs. Each example starts as a
-positive row. **INV** keeps the label, **SIB** can move it, and a dash means that the transform refuses that task.
-"English" marks the transforms that need English text. The others work on any text with spaces between its words, but
-can tell negations and opinions only in English.
-"""
+This page lists every transform by family, with a real output of each. `python scripts/write_catalogue.py` writes it.
+
+What a transform does to a label depends on the task, which is topic, sentiment or other, as
+[Augment a dataset](transforms.md) explains. **Keeps** means that the label stays as it is (INV, for invariant).
+**Moves** means that the label can change with the text (SIB, for sibylvariant). **Refuses** means that the transform
+raises an error under that task. The mixtures accept the task "other" only if you say how labels combine, with `union=`,
+or if rows may have several labels.
+
+Each example starts as a positive row under the sentiment task. Where the label can move, its new positive share follows
+in brackets. Mixtures get the negative row "{PARTNER}" as their partner.
+
+The column "English" marks the transforms that need English text. The others work in any script that puts spaces between
+its words. They spare the common negations of the major languages, but recognise opinions only in English."""
+TABLE_HEAD = ["| Transform | Topic | Sentiment | Other | English | What it does |", "|---|---|---|---|---|---|"]
+WORD_FOR_VARIANCE = {"INV": "keeps", "SIB": "moves", None: "refuses"}
 
 
 def example(kind: type[Transform]) -> str:
-    for text in EXAMPLES:
-        rows = Dataset.from_dict({"text": [text, PARTNER], "label": [1, 0]})
-        row = rows.cast_column("label", ClassLabel(names=["negative", "positive"])).map(kind())[0]
-        if row["text"] != text:
-            label = f" ({row['label'][1]:.2f} positive)" if isinstance(row["label"], list) else ""
-            return f"`{text}` → `{row['text']}`{label}"
-    raise SystemExit(f"No example shows {kind.__name__}.")
+    rows = Dataset.from_dict({"text": [kind.example, PARTNER], "label": [1, 0]})
+    row = rows.cast_column("label", ClassLabel(names=["negative", "positive"])).map(kind())[0]
+    if row["text"] == kind.example:
+        raise SystemExit(f"{kind.__name__} does not change its example.")
+    label = f" ({row['label'][1]:.2f} positive)" if isinstance(row["label"], list) else ""
+    return f"`{kind.example}` → `{row['text']}`{label}"
 
 
-def line(kind: type[Transform]) -> str:
-    variances = [kind.variance(task) or "–" for task in ("topic", "sentiment", "other")]
-    summary = (kind.__doc__ or "").splitlines()[0]
-    return (
-        f"| {' | '.join([f'`{kind.__name__}`', *variances, 'yes' * kind.english, f'{summary}<br>{example(kind)}'])} |"
-    )
+def table_row(kind: type[Transform]) -> str:
+    effects = [WORD_FOR_VARIANCE[kind.variance(task)] for task in ("topic", "sentiment", "other")]
+    cells = [f"`{kind.__name__}`", *effects, "yes" if kind.english else "", f"{kind.summary()}<br>{example(kind)}"]
+    return f"| {' | '.join(cells)} |"
+
+
+def page(with_models: bool) -> str:
+    lines = [INTRODUCTION]
+    for family in Family:
+        lines += ["", f"## {family.title}", "", family.description, "", *TABLE_HEAD]
+        members = [kind for kind in TRANSFORMS.values() if kind.family is family]
+        lines += [table_row(kind) for kind in members if with_models or not kind.uses_model]
+    return "\n".join(lines) + "\n"
 
 
 def main() -> None:
     disable_progress_bars()
-    check = "--check" in sys.argv
-    lines = [INTRODUCTION.rstrip()]
-    for module, title in FAMILIES.items():
-        lines += [
-            "",
-            f"## {title}",
-            "",
-            "| Transform | Topic | Sentiment | Other | English | What it does |",
-            "|---" * 6 + "|",
-        ]
-        kinds = [kind for kind in TRANSFORMS.values() if kind.__module__.endswith(f".{module}")]
-        lines += [line(kind) for kind in kinds if not (check and kind.uses_model)]
-    if not check:
-        PAGE.write_text("\n".join(lines) + "\n", encoding="utf-8")
-    elif stale := set("\n".join(lines).splitlines()) - set(PAGE.read_text(encoding="utf-8").splitlines()):
-        raise SystemExit(f"docs/catalogue.md is out of date: {sorted(stale)[0]}")
+    if "--check" not in sys.argv:
+        PAGE.write_text(page(with_models=True), encoding="utf-8")
+        return
+    written = PAGE.read_text(encoding="utf-8").splitlines()
+    for line in page(with_models=False).splitlines():
+        if line not in written:
+            raise SystemExit(f"docs/catalogue.md is out of date: {line}")
 
 
 if __name__ == "__main__":

@@ -11,15 +11,23 @@ from sibyl_hf.text.words import Edit
 
 _FEWEST_CHARACTERS_A_WORD = 4
 """Prose has five or six, with the space. A text with fewer probably has runs of spaces."""
+_PIECE = regex.compile(r"\s+|\w+|\X")
+_MOST_PIECES_COMPARED_EXACTLY = 1000
+"""An exact comparison takes quadratic time. Past this length, `difflib` may pass over the commonest pieces."""
 
 
 def splice(text: str, edits: list[Edit]) -> str:
-    """Apply edits that do not overlap. Every character outside them survives."""
-    edits.sort()
+    """Apply edits that do not overlap. Every character outside them survives.
+
+    Example:
+        >>> splice("a cold day", [(2, 6, "warm"), (10, 10, "!")])
+        'a warm day!'
+    """
     pieces: list[str] = []
     done = 0
-    for start, end, replacement in edits:
-        pieces += text[done:start], replacement
+    for start, end, replacement in sorted(edits):
+        pieces.append(text[done:start])
+        pieces.append(replacement)
         done = end
     pieces.append(text[done:])
     return "".join(pieces)
@@ -40,12 +48,16 @@ def edit_count(text: str, rate: float, pieces: int) -> int:
 
 def differences(before: str, after: str) -> Iterator[tuple[str, str]]:
     """Both texts in order, as pieces marked "same", "removed" or "added", for display."""
-    old, new = (regex.findall(r"\s+|\w+|\X", text) for text in (before, after))
-    for kind, i, j, k, m in SequenceMatcher(None, old, new, autojunk=len(old) > 1000).get_opcodes():
+    old = _PIECE.findall(before)
+    new = _PIECE.findall(after)
+    matcher = SequenceMatcher(None, old, new, autojunk=len(old) > _MOST_PIECES_COMPARED_EXACTLY)
+    for kind, old_start, old_end, new_start, new_end in matcher.get_opcodes():
+        removed = "".join(old[old_start:old_end])
+        added = "".join(new[new_start:new_end])
         if kind == "equal":
-            yield "".join(old[i:j]), "same"
+            yield removed, "same"
             continue
-        if j > i:
-            yield "".join(old[i:j]), "removed"
-        if m > k:
-            yield "".join(new[k:m]), "added"
+        if removed:
+            yield removed, "removed"
+        if added:
+            yield added, "added"

@@ -7,7 +7,7 @@ A reader's "letter" is a grapheme, which may take several code points: a Hindi c
 from __future__ import annotations
 
 import unicodedata
-from functools import cache
+from functools import lru_cache
 from string import ascii_lowercase, ascii_uppercase
 from typing import SupportsIndex
 
@@ -21,6 +21,8 @@ _GRAPHEME = regex.compile(r"\X")
 _AFTER_EUROPEAN_SCRIPTS = "\u0590"
 _CHART_ROW = 16
 """The width of a row in Unicode's code charts. Letters of one row belong to one alphabet and are about as common."""
+_REMEMBERED_LETTERS = 4096
+"""Enough for the everyday characters of Chinese."""
 
 
 def is_letters(text: str) -> bool:
@@ -62,7 +64,7 @@ def by_grapheme(word: str) -> str:
     return whole
 
 
-@cache
+@lru_cache(maxsize=_REMEMBERED_LETTERS)
 def letters_like(grapheme: str) -> str:
     """Letters of the same script and case as this one.
 
@@ -72,7 +74,7 @@ def letters_like(grapheme: str) -> str:
     """
     letter = unicodedata.normalize("NFC", grapheme)[0]
     script, category = _script_and_category(letter)
-    if script == "LATIN":
+    if script == "LATIN" or letter.isascii():
         return ascii_uppercase if letter.isupper() else ascii_lowercase
     first = ord(letter) - ord(letter) % _CHART_ROW
     row = map(chr, range(first, first + _CHART_ROW))

@@ -2,22 +2,26 @@
 
 from __future__ import annotations
 
+from itertools import accumulate, pairwise
+
 from sentencex import segment
 
 
 def sentence_spans(text: str) -> list[tuple[int, int]]:
-    """Each sentence's offsets, without the space around it. A boundary never falls inside a word."""
+    """Each sentence's offsets, without the space around it. A boundary never falls inside a word.
+
+    Example:
+        >>> sentence_spans("Dr. Lee came. We left.")
+        [(0, 13), (14, 22)]
+    """
     # The splitter cannot take a lone surrogate. Its stand-in has the same length.
     safe = text if text.isascii() else text.encode("utf-8", "replace").decode()
+    ends = accumulate(len(piece) for piece in segment("en", safe))
+    cuts = [end for end in ends if end < len(text) and (text[end - 1].isspace() or text[end].isspace())]
     spans = []
-    start = end = 0
-    for piece in segment("en", safe):
-        end += len(piece)
-        if end == len(text) or text[end - 1].isspace() or text[end].isspace():
-            if sentence := text[start:end].lstrip():
-                spans.append((end - len(sentence), end - len(sentence) + len(sentence.rstrip())))
-            start = end
-    if rest := text[start:].strip():
-        start = text.index(rest, start)
-        spans.append((start, start + len(rest)))
+    for start, end in pairwise([0, *cuts, len(text)]):
+        sentence = text[start:end].lstrip()
+        if sentence:
+            first = end - len(sentence)
+            spans.append((first, first + len(sentence.rstrip())))
     return spans

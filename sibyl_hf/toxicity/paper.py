@@ -11,8 +11,8 @@ from statistics import fmean
 from sibyl_hf.text import lexicon
 from sibyl_hf.text.edits import splice
 from sibyl_hf.text.grammar import is_content_word
-from sibyl_hf.text.negating import without_cue
 from sibyl_hf.text.negation import Negation, find_negations
+from sibyl_hf.text.rewrites.affirm import without_cue
 from sibyl_hf.text.words import Edit, Words
 from sibyl_hf.toxicity.results import Span, Steps, Verdict
 from sibyl_hf.toxicity.scorers import Scores, toxicity

@@ -19,6 +19,7 @@ from sibyl_hf.transforms.emojis import (
     RemovePositiveEmoji,
 )
 from sibyl_hf.transforms.entities import ChangeLocation, ChangeName, ChangeNumber
+from sibyl_hf.transforms.families import Family
 from sibyl_hf.transforms.generative import Concept2Sentence, ConceptMix
 from sibyl_hf.transforms.insertion import (
     AddNegativeLink,
@@ -31,8 +32,8 @@ from sibyl_hf.transforms.insertion import (
 from sibyl_hf.transforms.mixtures import SentMix, TextMix, WordMix
 from sibyl_hf.transforms.opinion_flips import AddNegation, ChangeAntonym, RemoveNegation
 from sibyl_hf.transforms.previews import preview
+from sibyl_hf.transforms.split_and_join import WordEdit
 from sibyl_hf.transforms.storage import load_transform
-from sibyl_hf.transforms.swaps import ChangeCohyponym, ChangeHypernym, ChangeHyponym, ChangeSynonym, WordReplacement
 from sibyl_hf.transforms.typos import (
     HomoglyphSwap,
     HomophoneSwap,
@@ -45,7 +46,13 @@ from sibyl_hf.transforms.typos import (
     RandomSwapQwerty,
     WordDeletion,
 )
-from sibyl_hf.transforms.word_edits import WordEdit
+from sibyl_hf.transforms.word_swaps import (
+    ChangeCohyponym,
+    ChangeHypernym,
+    ChangeHyponym,
+    ChangeSynonym,
+    WordReplacement,
+)
 
 __all__ = [
     "AEDA",
@@ -73,6 +80,7 @@ __all__ = [
     "Effect",
     "Emojify",
     "ExpandContractions",
+    "Family",
     "HomoglyphSwap",
     "HomophoneSwap",
     "ImportLinkText",

@@ -18,6 +18,7 @@ from sibyl_hf.data.errors import InputError, Option
 from sibyl_hf.data.labels import Classes, ClassSpec, checked_task
 from sibyl_hf.data.pool import Partners
 from sibyl_hf.text.protection import Protected, compile_protected, hide, hide_defaults, hide_markup
+from sibyl_hf.transforms.families import Family
 from sibyl_hf.transforms.linked import apply_to_linked_texts
 from sibyl_hf.transforms.mapping.binding import as_texts
 from sibyl_hf.transforms.mapping.calls import ColumnCalls, fresh_places
@@ -85,6 +86,10 @@ class Transform(_Configured):
     multi_label: bool | None = None
     protect: Sequence[Protected] = ()
 
+    family: ClassVar[Family | None] = None
+    """Where the catalogue lists it. `Sample` draws only transforms that have one, so a subclass does not inherit it."""
+    example: ClassVar[str] = ""
+    """A short text that it changes, as a positive row under the sentiment task and also under the topic task."""
     effect: ClassVar[Effect] = Effect.KEEPS
     english: ClassVar[bool] = True
     uses_model: ClassVar[bool] = False
@@ -94,6 +99,7 @@ class Transform(_Configured):
 
     def __init_subclass__(cls, register: bool = True) -> None:
         super().__init_subclass__()
+        cls.family = vars(cls).get("family")
         if register:
             TRANSFORMS[cls.__name__] = cls
 
@@ -155,6 +161,11 @@ class Transform(_Configured):
     @property
     def name(self) -> str:
         return type(self).__name__
+
+    @classmethod
+    def summary(cls) -> str:
+        """What the transform does, in one sentence: the first line of its docstring."""
+        return (cls.__doc__ or "").partition("\n")[0]
 
     @property
     def mixes(self) -> bool:

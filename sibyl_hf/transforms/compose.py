@@ -11,6 +11,7 @@ from sibyl_hf.data.draws import Draws, fold
 from sibyl_hf.data.errors import InputError, Option
 from sibyl_hf.data.labels import Classes, agreed_classes
 from sibyl_hf.transforms.base import TRANSFORMS, Effect, Transform
+from sibyl_hf.transforms.families import Family
 from sibyl_hf.transforms.mixtures import Mixture
 from sibyl_hf.transforms.rows import Rows, Setting
 
@@ -134,13 +135,13 @@ class Sample(_Composite, register=False):
 
     @cached_property
     def _candidates(self) -> list[Transform]:
-        built_in = [
+        kinds = [
             kind
             for _, kind in sorted(TRANSFORMS.items())
-            if kind.__module__.startswith("sibyl_hf.") and not kind.__module__.endswith("baselines")
+            if kind.family not in (None, Family.BASELINES)
             if self.generative or not kind.uses_model
         ]
-        return [kind(pool=self.pool) if issubclass(kind, Mixture) else kind() for kind in built_in]
+        return [kind(pool=self.pool) if issubclass(kind, Mixture) else kind() for kind in kinds]
 
     def _stages(self, setting: Setting) -> list[list[Transform]]:
         situation = (setting.task, self.pool is not None or setting.partners is not None)

@@ -1,35 +1,58 @@
-"""Bases for transforms that edit spans of one text."""
+"""Base classes for transforms that edit spans of one text. `docs/writing-a-transform.md` shows how to use them."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
 from sibyl_hf.data.draws import Draws, row_draws
-from sibyl_hf.data.labels import Classes, Vector, blend, top_class
+from sibyl_hf.data.labels import Vector
 from sibyl_hf.text.edits import edit_count, splice
-from sibyl_hf.text.opinions import evidence
 from sibyl_hf.text.words import Edit
 from sibyl_hf.transforms.base import Effect, Transform, check_share
 from sibyl_hf.transforms.rows import Rows, Setting
 
 
 class SpanTransform(Transform, register=False):
-    """A transform that keeps the label. Subclasses write `edits`."""
+    """The base of transforms that edit a text and keep its label. Subclasses write `edits`.
+
+    Example:
+        >>> class Exclaim(SpanTransform, register=False):
+        ...     def edits(self, text, draws, task):
+        ...         return [(len(text) - 1, len(text), "!")] if text.endswith(".") else []
+        >>> Exclaim()("It is late.")
+        'It is late!'
+    """
 
     def edits(self, text: str, draws: Draws, task: str | None) -> list[Edit]:
         """`(start, end, replacement)` edits that do not overlap. Protected characters are hidden in `text`."""
         raise NotImplementedError
 
     def transform_rows(self, rows: Rows, setting: Setting, key: int) -> None:
-        view, task, texts = self.viewer(setting), self.task or setting.task, rows.texts
+        view = self.viewer(setting)
+        task = self.task or setting.task
         for index, place in enumerate(rows.places):
-            text = texts[index]
-            if text and (edits := self.edits(view(text), row_draws(key, place, text), task)):
-                texts[index] = splice(text, edits)
+            text = rows.texts[index]
+            if not text:
+                continue
+            edits = self.edits(view(text), row_draws(key, place, text), task)
+            if edits:
+                rows.texts[index] = splice(text, edits)
 
 
 class Rated(SpanTransform, register=False):
-    """A transform that edits a share `rate` of the words, and at least one where it can."""
+    """The base of transforms that edit a share of the words. Subclasses write `edits`, and call `choose` in it.
+
+    Args:
+        rate: The share of words to edit. Above 0, at least one edit is made where one is possible.
+
+    Example:
+        >>> class Pause(Rated, register=False):
+        ...     def edits(self, text, draws, task):
+        ...         spaces = [at for at, character in enumerate(text) if character == " "]
+        ...         return self.choose(text, ([(at, at, "...")] for at in draws.shuffled(spaces)))
+        >>> Pause(rate=0.4)("The parcel arrived on Monday.")
+        'The... parcel arrived on... Monday.'
+    """
 
     rate: float = 0.1
 
@@ -38,76 +61,66 @@ class Rated(SpanTransform, register=False):
         check_share("rate", self.rate)
 
     def choose(self, text: str, candidates: Iterable[Sequence[Edit] | None]) -> list[Edit]:
-        """Take candidates, each a group of edits, until the rate is met. One that overlaps is skipped."""
+        """Take candidates in order until the rate is met, skipping any that overlaps an earlier one.
+
+        A candidate is a group of edits that count as one, such as a noun and its article. Pass a generator, so that
+        no more are worked out than are needed.
+        """
         wanted = edit_count(text, self.rate, text.count(" ") + 1)
         if not wanted:
             return []
         edits: list[Edit] = []
         taken: set[int] = set()
-        for group in candidates:
-            covered = {at for start, end, _ in group or () for at in range(start, max(end, start + 1))}
-            if group and taken.isdisjoint(covered):
-                taken |= covered
-                edits += group
-                wanted -= 1
-                if not wanted:
-                    break
+        for group in filter(None, candidates):
+            # An insertion covers no character, so it claims the one after it.
+            covered = {at for start, end, _ in group for at in range(start, max(end, start + 1))}
+            if not taken.isdisjoint(covered):
+                continue
+            taken |= covered
+            edits += group
+            wanted -= 1
+            if not wanted:
+                break
         return edits
 
 
 class Transmutation(SpanTransform, register=False):
-    """A transform whose edits move a sentiment label, and keep a topic label."""
+    """The base of transforms whose edits move a sentiment label, and keep a topic label.
+
+    Subclasses write `transmute` for the sentiment task, and `edits` for the rest.
+    """
 
     effect = Effect.TRANSMUTES
 
     def transmute(
         self, text: str, view: str, label: Vector | None, draws: Draws, setting: Setting
     ) -> tuple[list[Edit], Vector | None]:
-        """The edits to make under the sentiment task, and the label that they justify."""
+        """The edits to make under the sentiment task, and the label that they justify.
+
+        Args:
+            text: The text as it is.
+            view: The text with its protected characters hidden. No edit may touch those.
+            label: Each class's share, or None for a row without a label.
+            draws: The row's random generator.
+            setting: What is known about the rows, such as their classes.
+        """
         raise NotImplementedError
 
     def transform_rows(self, rows: Rows, setting: Setting, key: int) -> None:
         if (self.task or setting.task) != "sentiment":
-            return super().transform_rows(rows, setting, key)
+            super().transform_rows(rows, setting, key)
+            return
         view = self.viewer(setting)
         for index, place in enumerate(rows.places):
-            if not (text := rows.texts[index]):
+            text = rows.texts[index]
+            if not text:
                 continue
             label = rows.labels[index] if rows.labels else None
-            if label and setting.fit:
-                text = setting.fit(text, "")[0]
+            if label and setting.fit:  # An edit that the model will not read must not move the label.
+                text, _ = setting.fit(text, "")
             edits, label = self.transmute(text, view(text), label, row_draws(key, place, text), setting)
-            if edits:
-                rows.texts[index] = splice(text, edits)
-                if rows.labels:
-                    rows.labels[index] = label
-        return None
-
-
-def leaning(label: Vector | None, classes: Classes | None) -> int | None:
-    """1 for a positive label, -1 for a negative one, 0 for a neutral one, None where it is unknown."""
-    if not (label and classes):
-        return None
-    top = top_class(label)
-    if classes.mirror[top] == top:
-        return 0
-    return (1 if classes.polarity[top] > 0 else -1) if classes.polarity else None
-
-
-def mirrored(label: Vector | None, classes: Classes | None, share: float) -> Vector | None:
-    """The label once a share of the evidence for its leading side has changed sides."""
-    if not (label and classes):
-        return label
-    top = top_class(label)
-    scale = classes.polarity or [index - other for index, other in enumerate(classes.mirror)]
-    opposite = [0.0] * classes.count
-    for index, weight in enumerate(label):
-        opposite[classes.mirror[index] if scale[index] * scale[top] > 0 else index] += weight
-    return blend(label, opposite, share)
-
-
-def pulled(label: Vector | None, classes: Classes | None, sign: int, weight: float, text: str) -> Vector | None:
-    """The label once `text` has gained an opinion of this sign and weight."""
-    if not (label and classes and sign):
-        return label
-    return blend(label, classes.one_hot(classes.pole(sign)), weight / (weight + evidence(text)))
+            if not edits:
+                continue
+            rows.texts[index] = splice(text, edits)
+            if rows.labels:
+                rows.labels[index] = label

@@ -1,153 +1,156 @@
-"""Swaps of numbers, names and places."""
+"""Transforms that change numbers, names and places."""
 
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
-from functools import cache
 
 import regex
 
 from sibyl_hf.data.draws import Draws
-from sibyl_hf.text import grammar as g
 from sibyl_hf.text import lexicon
-from sibyl_hf.text.words import HIDDEN, Edit, Words, word_set
+from sibyl_hf.text.entities import Mention, find_people, find_places
+from sibyl_hf.text.words import HIDDEN, Edit, Words
 from sibyl_hf.transforms.editing import Rated
+from sibyl_hf.transforms.families import Family
 
-_NUMBER = regex.compile(rf"(?<![\w{HIDDEN}#])(?<!\d[.,:/-])\d{{1,9}}(?:,\d{{3}})*(?:\.\d+)?(?![\w{HIDDEN}]|[.,:-]\d)")
+_NUMBER = regex.compile(
+    rf"(?<![\w{HIDDEN}#])(?<!\d[.,:/-])"  # No part of a word, a date, a time or a version comes before it,
+    r"(?P<whole>\d{1,9}(?:,\d{3})*)(?P<fraction>(?:\.\d+)?)"
+    rf"(?![\w{HIDDEN}]|[.,:-]\d)"  # and none after it.
+)
+_CHAT_SPELLINGS = ("2", "4")
+"""As in "2 good 4 you"."""
 _RATING_AFTER = re.compile(r"\s*(?:/|out of\b|of \d|-?\s?(?:stars?|points?|thumbs)\b|[*★⭐%+])", re.IGNORECASE)
+_RATING_WORDS = r"rat(?:e[ds]?|ing)|score[ds]?|g[ai]ve[sn]?|giving|vote[ds]?|grade|stars?|deserves?|an?|solid"
 _RATING_BEFORE = re.compile(
-    r"(?:/|\b(?:out of|of|number|no\.)|\b(?:rat(?:e[ds]?|ing)|score[ds]?|g[ai]ve[sn]?|giving|vote[ds]?|grade|stars?"
-    r"|deserves?|an?|solid)\b[^.!?\d]{0,20})\s*$",
+    r"(?:/|\b(?:out of|of|number|no\.)"  # Directly before it: "out of 10", "number 1"
+    rf"|\b(?:{_RATING_WORDS})\b[^.!?\d]{{0,20}})\s*$",  # A few words before it: "I gave this film 7"
     re.IGNORECASE,
 )
-_TITLES = word_set("mr mrs ms miss dr prof sir president senator")
-_PLACE_LEADS = word_set("san santa st saint los new fort lake port the north south east west prince")
-_PLACE_OF = {"french": "france", "spanish": "spain", "polish": "poland", "danish": "denmark", "dutch": "netherlands"}
-_PLACE_OF |= {"irish": "ireland", "swiss": "switzerland", "welsh": "wales", "finnish": "finland"}
-"""Adjectives that do not start as their country does."""
+_RATING_LOOK_BACK = 40
+"""Characters enough for `_RATING_BEFORE`."""
+_HIGHEST_RATING = 100
+_HIGHEST_BOUNDED = 100
+"""Up to here a number may be a day, an hour or a percentage. It only goes down, so that it stays a valid one."""
+_YEARS = range(1801, 2100)
+_MOST_YEARS_MOVED = 5
+_PARTS_OF_A_NUMBER = 5
+"""Any other number moves by up to a fifth, so that it stays plausible."""
+
+_POSSESSIVE = regex.compile(r"(?<=\w)['’]s\b")
+_MOST_REDRAWS = 8
+"""How often a name is drawn again if the text has it already. A text that lists every state would never get one."""
 
 
 class ChangeNumber(Rated):
-    """Replaces numbers with near ones. Ratings, 0, 1, and the 2 and 4 of chat spelling are kept."""
+    """Replaces numbers with ones that are close to them.
 
+    It leaves 0, 1, 2 and 4 alone, which often stand for words. Unless the task is "topic", it leaves ratings too.
+
+    Example:
+        >>> ChangeNumber()("We drove 25 miles.")
+        'We drove 23 miles.'
+    """
+
+    family = Family.ENTITIES
+    example = "We drove 250 miles in 1998."
     alters_facts = True
 
     def edits(self, text: str, draws: Draws, task: str | None) -> list[Edit]:
         return self.choose(text, self._changes(text, draws, task))
 
     def _changes(self, text: str, draws: Draws, task: str | None) -> Iterator[list[Edit]]:
-        for match in draws.shuffled(list(_NUMBER.finditer(text))):
-            start, end = match.span()
-            rating = _RATING_AFTER.match(text, end) or _RATING_BEFORE.search(text[max(start - 40, 0) : start])
-            whole, dot, fraction = match[0].partition(".")
+        for number in draws.shuffled(list(_NUMBER.finditer(text))):
+            whole = number["whole"]
             value = int(whole.replace(",", ""))
-            if value < 2 or whole[0] == "0" or match[0] in ("2", "4") or (task != "topic" and rating and value <= 100):
+            is_code = whole.startswith("0")  # "007"
+            if value <= 1 or is_code or number[0] in _CHAT_SPELLINGS:
                 continue
-            reach = 5 if 1800 < value < 2100 else max(value // 5, 1)
-            # Small numbers only go down, so that a day, an hour or a percentage stays valid.
-            new = value + (1 + draws.below(reach)) * (1 if value == 2 or (value > 100 and draws.below(2)) else -1)
-            yield [
-                (
-                    start,
-                    end,
-                    (f"{new:,}" if "," in whole else str(new)) + dot + fraction,
-                )
-            ]
+            if task != "topic" and value <= _HIGHEST_RATING and _is_rating(text, *number.span()):
+                continue
+            new = _nearby(value, draws)
+            written = f"{new:,}" if "," in whole else str(new)
+            yield [(number.start(), number.end(), written + number["fraction"])]
+
+
+def _is_rating(text: str, start: int, end: int) -> bool:
+    before = text[max(start - _RATING_LOOK_BACK, 0) : start]
+    return bool(_RATING_AFTER.match(text, end) or _RATING_BEFORE.search(before))
+
+
+def _nearby(value: int, draws: Draws) -> int:
+    reach = _MOST_YEARS_MOVED if value in _YEARS else max(value // _PARTS_OF_A_NUMBER, 1)
+    distance = 1 + draws.below(reach)
+    would_be_singular = value == 2
+    goes_up = would_be_singular or (value > _HIGHEST_BOUNDED and draws.below(2) == 1)
+    return value + distance if goes_up else value - distance
 
 
 class _EntitySwap(Rated, register=False):
-    """Replaces an entity in the same way wherever the text mentions it."""
+    """Replaces a name in the same way wherever the text mentions it."""
 
-    def mentions(self, words: Words) -> Iterator[tuple[int, int, str]]:
-        """The position, length in words and kind of each entity."""
+    def mentions(self, words: Words) -> Iterator[Mention]:
+        """The names that may be replaced."""
         raise NotImplementedError
 
     def edits(self, text: str, draws: Draws, task: str | None) -> list[Edit]:
-        # With the possessive hidden, "Anna's" is a mention of Anna.
-        words = Words(regex.sub(r"(?<=\w)['’]s\b", "  ", text))
-        found = {words.phrase(at, at + length): kind for at, length, kind in self.mentions(words)}
-        return self.choose(text, self._swaps(words, found, draws)) if found else []
+        words = Words(_POSSESSIVE.sub("  ", text))  # So "Anna's" is a mention of Anna, and the offsets still hold.
+        kinds = {tuple(words.at(mention.words)): mention.kind for mention in self.mentions(words)}
+        return self.choose(text, self._swaps(words, kinds, draws)) if kinds else []
 
-    def _swaps(self, words: Words, found: dict[str, str], draws: Draws) -> Iterator[list[Edit]]:
-        places: dict[str, list[int]] = {}
-        for at, word in enumerate(words.lower):
-            places.setdefault(word, []).append(at)
-        used = set(places)
-        for name in draws.shuffled(list(found)):
-            new, parts = draws.choice(lexicon.table("entities")[found[name]]), name.split()
-            for _ in range(8):
-                if used.isdisjoint(new.lower().split()):
-                    break
-                new = draws.choice(lexicon.table("entities")[found[name]])
+    def _swaps(self, words: Words, kinds: dict[tuple[str, ...], str], draws: Draws) -> Iterator[list[Edit]]:
+        positions = defaultdict(list)
+        for index, word in enumerate(words.lower):
+            positions[word].append(index)
+        used = set(words.lower)
+        for name in draws.shuffled(list(kinds)):
+            new = _unused_name(kinds[name], used, draws)
             used.update(new.lower().split())
-            spots = [at for at in places[parts[0]] if words.lower[at : at + len(parts)] == parts]
-            yield [
-                edit
-                for at in spots
-                for edit in words.replace(at, new.lower() if words.written[at].islower() else new, len(parts))
-            ]
+            edits = []
+            for index in positions[name[0]]:
+                if tuple(words.between(index, index + len(name))) == name:
+                    edits += words.replace(index, new.lower() if words.written[index].islower() else new, len(name))
+            yield edits
+
+
+def _unused_name(kind: str, used: set[str], draws: Draws) -> str:
+    names = lexicon.entities_of_kind(kind)
+    name = draws.choice(names)
+    for _ in range(_MOST_REDRAWS):
+        if used.isdisjoint(name.lower().split()):
+            break
+        name = draws.choice(names)
+    return name
 
 
 class ChangeLocation(_EntitySwap):
-    """Replaces a city, a state or a country with another."""
+    """Replaces a city, a state or a country with another.
 
+    Example:
+        >>> ChangeLocation()("We flew to Oslo, and Oslo was cold.")
+        'We flew to Delhi, and Delhi was cold.'
+    """
+
+    family = Family.ENTITIES
+    example = "We took the train to Ghent."
     alters_facts = True
 
-    def mentions(self, words: Words) -> Iterator[tuple[int, int, str]]:
-        found = list(_places(words))
-        if not found:
-            return
-        # A place must stay if its adjective, a longer name or an address would still point to it.
-        inside = {index for at, length, _ in found for index in range(at, at + length)}
-        others = (word for at, word in enumerate(words.lower) if at not in inside and words.written[at][0].isupper())
-        stems = {_PLACE_OF.get(word, word)[:4] for word in others}
-        tied = {words[at] for at, length, _ in found if _continues_name(words, at, length)}
-        for at, length, kind in found:
-            if words[at] not in tied and words[at + length - 1][:4] not in stems:
-                yield at, length, kind
-
-
-def _places(words: Words) -> Iterator[tuple[int, int, str]]:
-    known, uncased, done = lexicon.entities("countries", "states", "cities"), words.text.islower(), 0
-    for at in [at for at, word in enumerate(words.lower) if word in _place_openers()]:
-        for length in (3, 2, 1):
-            kind = known.get(words.phrase(at, at + length)) if done <= at <= len(words) - length else None
-            cased = words.written[at][0].isupper() or (uncased and words[at - 1] in ("in", "to", "from"))
-            if kind and cased:
-                done = at + length
-                yield at, length, kind
-
-
-@cache
-def _place_openers() -> frozenset[str]:
-    return frozenset(name.split()[0] for name in lexicon.entities("countries", "states", "cities"))
-
-
-def _continues_name(words: Words, at: int, length: int) -> bool:
-    """Whether a place is part of a longer name or an address: "the New York Times", or "Kabul, Afghanistan"."""
-    town = at > 1 and words[at - 1] == "," and words.written[at - 2][0].isupper() and not g.tag(words[at - 2])
-    if town and words[at + length] not in (",", "and", "or"):
-        return True
-    after = at + length < len(words) and words.written[at + length].istitle() and words[at + length] != "i"
-    return after or (
-        at > 0
-        and words.written[at - 1].istitle()
-        and (words[at - 1] in _PLACE_LEADS or not words.opens_sentence(at - 1))
-    )
+    def mentions(self, words: Words) -> Iterator[Mention]:
+        return find_places(words)
 
 
 class ChangeName(_EntitySwap):
-    """Replaces a person's name with another of the same gender."""
+    """Replaces a person's name with another of the same gender.
 
-    def mentions(self, words: Words) -> Iterator[tuple[int, int, str]]:
-        first_names, surnames = lexicon.entities("female", "male"), lexicon.entities("surnames")
-        uncased = words.text.islower()
-        for at, word in enumerate(words.lower):
-            if (word not in first_names and word not in surnames) or not (uncased or words.written[at][0].isupper()):
-                continue
-            before = words[at - 1 - (words[at - 1] == ".")]
-            if word in surnames and (words[at - 1] in first_names or before in _TITLES):
-                yield at, 1, "surnames"
-            elif word in first_names and before not in _PLACE_LEADS and not (uncased and g.tag(word)):
-                yield at, 1, first_names[word]
+    Example:
+        >>> ChangeName()("Anna left when Anna's bus came.")
+        "Meredith left when Meredith's bus came."
+    """
+
+    family = Family.ENTITIES
+    example = "Anna left when Anna's bus came."
+
+    def mentions(self, words: Words) -> Iterator[Mention]:
+        return find_people(words)

@@ -16,6 +16,7 @@ from sibyl_hf.data.pool import Partners, Pool, TextColumn
 from sibyl_hf.text.sentences import sentence_spans
 from sibyl_hf.text.words import HIDDEN
 from sibyl_hf.transforms.base import Effect, Transform
+from sibyl_hf.transforms.families import Family
 from sibyl_hf.transforms.label_mixing import LabelMixing, label_mixing
 from sibyl_hf.transforms.mapping.stream import StreamBuffer
 from sibyl_hf.transforms.rows import PairWeights, Rows, Setting
@@ -189,14 +190,30 @@ def _trim(text: str, words: list[str], count: int, view: Viewer) -> str:
 
 
 class TextMix(_TextMixture):
-    """Joins a row and a partner, one after the other."""
+    """Joins a row and another row, one after the other.
+
+    Example:
+        >>> TextMix(pool=["The soup was cold. We left."])("The room was clean. We slept.")
+        'The room was clean. We slept. The soup was cold. We left.'
+    """
+
+    family = Family.MIXTURES
+    example = "The room was clean. We saw a movie."
 
     def join(self, texts: tuple[str, str], words: list[str], view: Viewer, draws: Draws) -> str:
         return " ".join(texts)
 
 
 class SentMix(_TextMixture):
-    """Shuffles together the sentences of a row and a partner."""
+    """Shuffles together the sentences of a row and another row.
+
+    Example:
+        >>> SentMix(pool=["The soup was cold. We left."])("The room was clean. We slept.")
+        'The soup was cold. We left. We slept. The room was clean.'
+    """
+
+    family = Family.MIXTURES
+    example = "The room was clean. We saw a movie."
 
     def join(self, texts: tuple[str, str], words: list[str], view: Viewer, draws: Draws) -> str:
         sentences = [text[start:end] for text in texts for start, end in sentence_spans(view(text))]
@@ -204,7 +221,15 @@ class SentMix(_TextMixture):
 
 
 class WordMix(_TextMixture):
-    """Shuffles together the words of a row and a partner."""
+    """Shuffles together the words of a row and another row.
+
+    Example:
+        >>> WordMix(pool=["The soup was cold. We left."])("The room was clean. We slept.")
+        'The We was room The clean. was cold. left. slept. soup We'
+    """
+
+    family = Family.MIXTURES
+    example = "The room was clean. We saw a movie."
 
     def join(self, texts: tuple[str, str], words: list[str], view: Viewer, draws: Draws) -> str:
         both = " ".join(texts)

@@ -1,62 +1,72 @@
-"""Transmutations that turn opinions round: antonyms, and adding or removing negation."""
+"""Transforms that make a text say the opposite: antonyms, and adding or removing a negation.
+
+Under the sentiment task they share one procedure, in `_OpinionFlip`. Under any other, each edits a share of the words.
+"""
 
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections.abc import Iterator
-from functools import cached_property
-from itertools import takewhile
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from sibyl_hf.data.draws import Draws
 from sibyl_hf.data.labels import Vector
-from sibyl_hf.text import grammar as g
-from sibyl_hf.text import lexicon
-from sibyl_hf.text.negating import negate_verb, remove_negation
-from sibyl_hf.text.negating_opinions import negate_opinion
+from sibyl_hf.text import grammar
 from sibyl_hf.text.negation import Negation, find_negations, has_cue
-from sibyl_hf.text.opinions import Opinion, find_opinions
-from sibyl_hf.text.words import HIDDEN, Edit, Words, word_set
-from sibyl_hf.transforms.editing import Rated, Transmutation, leaning, mirrored
+from sibyl_hf.text.opinions import Opinion, find_opinions, prevailing_side, total_weight
+from sibyl_hf.text.opinions.reversal import is_trustworthy
+from sibyl_hf.text.protection import touches_hidden
+from sibyl_hf.text.rewrites.affirm import remove_negation
+from sibyl_hf.text.rewrites.negate_opinion import negate_opinion
+from sibyl_hf.text.rewrites.negate_verb import negate_verb
+from sibyl_hf.text.words import Edit, Words
+from sibyl_hf.transforms.editing import Rated, Transmutation
+from sibyl_hf.transforms.families import Family
 from sibyl_hf.transforms.rows import Setting
-from sibyl_hf.transforms.swaps import RelationSwap
+from sibyl_hf.transforms.sentiment_labels import leaning, mirrored
+from sibyl_hf.transforms.word_swaps import RelationSwap
 
-Flip = tuple[list[Edit], list[Opinion]]
-"""Edits, and the opinions that they turn."""
-_MANY_OPINIONS = 4
-"""From this weight of opinions on, their count is a fair measure of a longer text, and a soft label will do."""
-_JOINTS = g.CLAUSE_MARKS | g.SUBORDINATORS | word_set(", and & so that")
-_CONCESSIONS = word_set("while yet despite although though still")
-_ADJECTIVE_ENDINGS = ("ing", "ed", "ble", "ive", "ous", "ful", "less", "ic", "ly", "ish", "ant", "ent", "y")
-_HEDGES = word_set("but however if only until sometimes bit little")
+_RECENT_EDITS = 8
+"""Flips come in the text's order, so one can overlap only the last few edits. Checking all would be quadratic."""
+
+
+class _Flip(NamedTuple):
+    """Edits, and the opinions that they turn round."""
+
+    edits: list[Edit]
+    opinions: list[Opinion]
 
 
 class _Reading:
-    """A text's words, negations and opinions. Protected opinions count, though they cannot be edited."""
+    """A text's words, negations and opinions. Protected opinions count too, though they cannot be edited."""
 
-    def __init__(self, text: str, view: str) -> None:
-        self.words, self.view = Words(text), view
+    def __init__(self, text: str) -> None:
+        self.words = Words(text)
         self.negations = find_negations(self.words)
+        self.opinions = find_opinions(self.words, self.negations)
 
-    @cached_property
-    def opinions(self) -> list[Opinion]:
-        return find_opinions(self.words, self.negations)
+    def takes_both_sides(self) -> bool:
+        return {opinion.sign for opinion in self.opinions if opinion.is_sure} == {-1, 1}
 
-    def allows(self, edits: list[Edit]) -> bool:
-        view = self.view
-        return not any(
-            HIDDEN in view[start:end] or (start == end and view[start - 1 : end + 1] == HIDDEN * 2)
-            for start, end, _ in edits
-        )
+    def opinions_in(self, scope: range) -> list[Opinion]:
+        first = bisect_left(self.opinions, scope.start, key=_position)
+        stop = bisect_left(self.opinions, scope.stop, key=_position)
+        return self.opinions[first:stop]
+
+
+def _position(opinion: Opinion) -> int:
+    return opinion.words.start
 
 
 class _OpinionFlip(Transmutation, Rated, register=False):
-    """Under the sentiment task, turns every opinion that supports the label, whatever the `rate`.
+    """Under the sentiment task, turns every opinion that supports the label, at any `rate` above 0.
 
     The label moves by the share of that support which was turned. Opinions that already point the
     other way are left alone, so no two flips can cancel.
     """
 
-    def flips(self, reading: _Reading, wanted: list[Opinion], draws: Draws) -> Iterator[Flip]:
+    def flips(self, reading: _Reading, support: list[Opinion], draws: Draws) -> Iterator[_Flip]:
+        """Ways to turn the supporting opinions round, in the text's order."""
         raise NotImplementedError
 
     def transmute(
@@ -64,152 +74,142 @@ class _OpinionFlip(Transmutation, Rated, register=False):
     ) -> tuple[list[Edit], Vector | None]:
         if self.rate == 0:
             return [], label
-        reading, side = _Reading(text, view), leaning(label, setting.classes)
-        balance = sum(opinion.sign * opinion.weight for opinion in reading.opinions)
-        if side is None and label and len({opinion.sign for opinion in reading.opinions if opinion.weight >= 1}) > 1:
-            return [], label  # Without class names, nothing says which side a mixed text's label is on.
-        side = (balance > 0) - (balance < 0) if side is None else side
+        reading = _Reading(text)
+        side = leaning(label, setting.classes)
+        if side is None:
+            if label and reading.takes_both_sides():
+                return [], label  # Without class names, nothing says which of the two the label is on.
+            side = prevailing_side(reading.opinions)
         support = [opinion for opinion in reading.opinions if opinion.sign == side]
-        edits: list[Edit] = []
-        turned: dict[int, Opinion] = {}
-        for group, opinions in self.flips(reading, support, draws):
-            fresh = opinions and not any(opinion.words.start in turned for opinion in opinions)
-            apart = all(end <= a or b <= start for start, end, _ in group for a, b, _ in edits[-8:])
-            if fresh and apart and reading.allows(group) and all(opinion.sign == side for opinion in opinions):
-                edits += group
-                turned |= {opinion.words.start: opinion for opinion in opinions}
-        if not edits:
+        edits, flipped = _combined(self.flips(reading, support, draws), side, view)
+        if not (edits and is_trustworthy(reading.words, reading.negations, support, flipped)):
             return [], label
-        moved, total = (sum(opinion.weight for opinion in group) for group in (turned.values(), support))
-        countable = total >= _MANY_OPINIONS and (moved == total or _count_sentences(reading.words) > 2)
-        if not countable and not _is_clear(reading, side, moved, total, list(turned.values())):
-            return [], label
-        return edits, mirrored(label, setting.classes, moved / total)
+        return edits, mirrored(label, setting.classes, total_weight(flipped) / total_weight(support))
 
 
-def _count_sentences(words: Words) -> int:
-    return sum(word in g.SENTENCE_ENDS for word in words.lower[:-1]) + 1
+def _combined(flips: Iterable[_Flip], side: int, view: str) -> _Flip:
+    """All the flips that can be made together, as one."""
+    edits: list[Edit] = []
+    flipped: dict[int, Opinion] = {}
+    for flip in flips:
+        turns_only_support = {opinion.sign for opinion in flip.opinions} == {side}
+        turns_one_back = any(_position(opinion) in flipped for opinion in flip.opinions)
+        if not turns_only_support or turns_one_back:
+            continue
+        if _overlap(flip.edits, edits[-_RECENT_EDITS:]) or any(touches_hidden(view, edit) for edit in flip.edits):
+            continue
+        edits += flip.edits
+        flipped |= {_position(opinion): opinion for opinion in flip.opinions}
+    return _Flip(edits, list(flipped.values()))
 
 
-def _is_clear(reading: _Reading, side: int, moved: float, total: float, turned: list[Opinion]) -> bool:
-    """Whether a text with few opinions surely changes sides.
-
-    Words outside the lexicon carry sentiment too, so a long text needs more flips. Blame, above all,
-    is often put without a polar word ("it died after a week"), so it is held to a stricter test.
-    """
-    words_a_flip = sum(map(reading.words.is_word, range(len(reading.words)))) / moved
-    flipped = {index for opinion in turned for index in opinion.words}
-    sure = any(opinion.weight >= 1 for opinion in turned)
-    if not sure or _goes_on(reading.words, max(flipped) + 1) or _leaves_a_partner(reading.words, flipped):
-        return False
-    rest = [word for index, word in enumerate(reading.words.lower) if index not in flipped]
-    if any(map(_may_be_opinion, rest)) or not _CONCESSIONS.isdisjoint(rest):
-        return False
-    if side > 0:
-        return words_a_flip <= (20 if moved == total else 6 if moved > 0.6 * total else 0)
-    unexplained = set(reading.negations) - {opinion.negation for opinion in turned}
-    linked = reading.words[0] in ("but", "however")  # As an opening word, each contrasts with an earlier text.
-    hedged = not _HEDGES.isdisjoint(reading.words.lower[linked:])
-    return moved == total and words_a_flip <= 12 and not unexplained and not hedged
-
-
-def _may_be_opinion(word: str) -> bool:
-    """Whether a word is unknown to the lexicon and shaped like an adjective, as "indigestible" is."""
-    return len(word) > 7 and not g.tag(word) and word.endswith(_ADJECTIVE_ENDINGS)
-
-
-def _leaves_a_partner(words: Words, flipped: set[int]) -> bool:
-    """Whether "and" joins a flipped adjective to one that stays. The two nearly always pointed the same way."""
-    for index in flipped:
-        for step in (-1, 1):
-            other = g.skip_adverbs(words, index + 2 * step, step)
-            if (
-                words[index + step] in ("and", "&")
-                and other not in flipped
-                and "a" in lexicon.parts_of_speech().get(words[other], "")
-            ):
-                return True
-    return False
-
-
-def _goes_on(words: Words, index: int) -> bool:
-    """Whether a further clause follows the last flip in its sentence. It usually gives a reason for the old opinion."""
-    rest = list(takewhile(lambda word: word not in g.SENTENCE_ENDS, words.lower[index:]))
-    joint = next((at for at, word in enumerate(rest) if word in _JOINTS), len(rest))
-    return "but" in rest or any(map(g.is_finite_verb, rest[joint:])) or sum(word.isalpha() for word in rest[joint:]) > 6
+def _overlap(edits: list[Edit], others: list[Edit]) -> bool:
+    return any(
+        start < other_end and other_start < end for start, end, _ in edits for other_start, other_end, _ in others
+    )
 
 
 class ChangeAntonym(_OpinionFlip, RelationSwap):
-    """Replaces words with their opposites."""
+    """Replaces words with their opposites.
 
+    Example:
+        >>> ChangeAntonym(classes=["negative", "positive"])({"text": "The room was clean.", "label": 1})
+        {'text': 'The room was filthy.', 'label': [1.0, 0.0]}
+    """
+
+    family = Family.OPINION_FLIPS
+    example = "The room was clean and the staff were friendly."
     relation = "antonyms"
 
-    def kept(self, task: str | None) -> frozenset[str]:
+    def spared(self, task: str | None) -> frozenset[str]:
         return frozenset()
 
-    def flips(self, reading: _Reading, wanted: list[Opinion], draws: Draws) -> Iterator[Flip]:
-        words, used = reading.words, set(reading.words.lower)
-        for opinion in wanted:
+    def flips(self, reading: _Reading, support: list[Opinion], draws: Draws) -> Iterator[_Flip]:
+        words = reading.words
+        used = set(words.lower)
+        for opinion in support:
             if opinion.opposites:
-                new = draws.choice([word for word in opinion.opposites if word not in used] or opinion.opposites)
+                unused = [word for word in opinion.opposites if word not in used]
+                new = draws.choice(unused or opinion.opposites)
                 used.add(new)
-                yield words.replace(opinion.words.start, new, len(opinion.words)), [opinion]
-            elif (denial := opinion.negation) and words[denial.cue.start] == "no":  # Its opposite is "some".
-                yield from _affirm(reading, denial)
+                yield _Flip(words.replace(opinion.words.start, new, count=len(opinion.words)), [opinion])
+            elif opinion.negation and words[opinion.negation.cue.start] == "no":
+                yield from _affirmed(reading, opinion.negation)  # The opposite of "no problems" is "some problems".
 
 
 class AddNegation(_OpinionFlip):
-    """Negates a clause."""
+    """Adds "not" to a statement, and mends the grammar around it.
+
+    Example:
+        >>> AddNegation()("She bought some tea.")
+        'She did not buy any tea.'
+        >>> AddNegation(classes=["negative", "positive"])({"text": "I loved this film.", "label": 1})
+        {'text': 'I did not love this film.', 'label': [1.0, 0.0]}
+    """
+
+    family = Family.OPINION_FLIPS
+    example = "I loved this film."
 
     def edits(self, text: str, draws: Draws, task: str | None) -> list[Edit]:
-        reading = _Reading(text, text)
-        words, negated = reading.words, _negated_positions(reading.negations)
-        verbs = [i for i, word in enumerate(words.lower) if g.may_be_finite(word) and i not in negated]
-        # The first verb of a sentence is usually its main one.
-        firsts = {g.sentence_start(words, index): index for index in reversed(verbs)}
-        order = [*draws.shuffled(list(firsts.values())), *verbs]
-        return self.choose(text, self._one_a_sentence(words, order))
+        words = Words(text)
+        negated = _negated_positions(find_negations(words))
+        verbs = [
+            index for index, word in enumerate(words.lower) if grammar.may_be_finite(word) and index not in negated
+        ]
+        # The first verb of a sentence is usually its main one, so those are tried before the others.
+        first_verbs = {grammar.sentence_start(words, index): index for index in reversed(verbs)}
+        return self.choose(text, _negate_one_a_sentence(words, draws.shuffled(list(first_verbs.values())) + verbs))
 
-    def _one_a_sentence(self, words: Words, order: list[int]) -> Iterator[list[Edit]]:
-        done = set()
-        for index in order:
-            sentence = g.sentence_start(words, index)
-            if sentence not in done and (edits := negate_verb(words, index)):
-                done.add(sentence)
-                yield edits
+    def flips(self, reading: _Reading, support: list[Opinion], draws: Draws) -> Iterator[_Flip]:
+        already_negated = _negated_positions(reading.negations)
+        for opinion in support:
+            if _position(opinion) in already_negated:
+                continue
+            negated = negate_opinion(reading.words, opinion)
+            if negated:
+                yield _Flip(negated.edits, reading.opinions_in(negated.scope))
 
-    def flips(self, reading: _Reading, wanted: list[Opinion], draws: Draws) -> Iterator[Flip]:
-        negated = _negated_positions(reading.negations)
-        for opinion in wanted:
-            if opinion.words.start not in negated and (found := negate_opinion(reading.words, opinion)):
-                edits, scope = found
-                yield edits, _within(reading.opinions, scope)
+
+def _negate_one_a_sentence(words: Words, verbs: list[int]) -> Iterator[list[Edit]]:
+    done = set()
+    for index in verbs:
+        sentence = grammar.sentence_start(words, index)
+        edits = None if sentence in done else negate_verb(words, index)
+        if edits:
+            done.add(sentence)
+            yield edits
+
+
+def _negated_positions(negations: list[Negation]) -> set[int]:
+    """Every position in a clause that has a negation."""
+    return {index for negation in negations for index in range(negation.clause_start, negation.scope.stop)}
 
 
 class RemoveNegation(_OpinionFlip):
-    """Makes a negated clause affirmative."""
+    """Takes "not" out of a statement, and mends the grammar around it.
+
+    Example:
+        >>> RemoveNegation(classes=["negative", "positive"])({"text": "I did not like it.", "label": 0})
+        {'text': 'I liked it.', 'label': [0.0, 1.0]}
+    """
+
+    family = Family.OPINION_FLIPS
+    example = "The journey was not bad at all."
 
     def edits(self, text: str, draws: Draws, task: str | None) -> list[Edit]:
         if not has_cue(text):
             return []
         words = Words(text)
-        return self.choose(text, (remove_negation(words, one) for one in draws.shuffled(find_negations(words))))
+        negations = draws.shuffled(find_negations(words))
+        return self.choose(text, (remove_negation(words, negation) for negation in negations))
 
-    def flips(self, reading: _Reading, wanted: list[Opinion], draws: Draws) -> Iterator[Flip]:
-        for negation in dict.fromkeys(opinion.negation for opinion in wanted):
-            if negation:
-                yield from _affirm(reading, negation)
-
-
-def _affirm(reading: _Reading, negation: Negation) -> Iterator[Flip]:
-    if edits := remove_negation(reading.words, negation):
-        yield edits, _within(reading.opinions, negation.scope)
+    def flips(self, reading: _Reading, support: list[Opinion], draws: Draws) -> Iterator[_Flip]:
+        negations = [opinion.negation for opinion in support if opinion.negation]
+        for negation in dict.fromkeys(negations):  # Each once, in order
+            yield from _affirmed(reading, negation)
 
 
-def _within(opinions: list[Opinion], scope: range) -> list[Opinion]:
-    first = bisect_left(opinions, scope.start, key=lambda opinion: opinion.words.start)
-    return opinions[first : bisect_left(opinions, scope.stop, key=lambda opinion: opinion.words.start)]
-
-
-def _negated_positions(negations: list[Negation]) -> set[int]:
-    return {index for one in negations for index in range(one.clause_start, max(one.scope.stop, one.cue.stop))}
+def _affirmed(reading: _Reading, negation: Negation) -> Iterator[_Flip]:
+    edits = remove_negation(reading.words, negation)
+    if edits:
+        yield _Flip(edits, reading.opinions_in(negation.scope))

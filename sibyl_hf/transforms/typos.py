@@ -1,4 +1,4 @@
-"""Typos: slips of a character or a word."""
+"""Transforms that make typos: slips of a letter or of a whole word."""
 
 from __future__ import annotations
 
@@ -9,35 +9,59 @@ from sibyl_hf.text import lexicon
 from sibyl_hf.text.scripts import is_letters, letters_like
 from sibyl_hf.text.spared import carries_label
 from sibyl_hf.text.words import match_case
-from sibyl_hf.transforms.word_edits import CLOSERS, DROPPED, WordEdit
+from sibyl_hf.transforms.families import Family
+from sibyl_hf.transforms.split_and_join import CLOSERS, DROPPED, WordEdit
 
 _KEY_ROWS = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
-_KEYS = {key: (row, column + row / 2) for row, keys in enumerate(_KEY_ROWS) for column, key in enumerate(keys)}
-_NEIGHBOURS = {
-    key: "".join(other for other, (y, x) in _KEYS.items() if other != key and abs(y - row) < 2 and abs(x - at) <= 1)
-    for key, (row, at) in _KEYS.items()
-}
-_NEIGHBOURS |= {key.upper(): keys.upper() for key, keys in _NEIGHBOURS.items()}
-_LOOKALIKES = dict(
-    zip("acdeghijnopqsuvwxyABCEHIJKMNOPSTXYZ", "асԁеɡһіјոорԛѕսνԝхуАВСЕНІЈКМΝОРЅТХΥΖ", strict=True),
-)
+_LOOKALIKES = dict(zip("acdeghijnopqsuvwxyABCEHIJKMNOPSTXYZ", "асԁеɡһіјոорԛѕսνԝхуАВСЕНІЈКМΝОРЅТХΥΖ", strict=True))
+"""Each Latin letter with one that looks the same, mostly from the Cyrillic, Greek or Armenian alphabet."""
+
+_SECOND_CHOICE = 8
+"""Where one number makes two choices, such as a place and a letter, the second drops this many of its low bits."""
+_EXAMPLE = "The parcel arrived on Monday morning."
+
+
+def _neighbouring_keys() -> dict[str, str]:
+    """Each letter's neighbours on the keyboard, whose rows are each half a key further right than the one above."""
+    places = {key: (row, column + row / 2) for row, keys in enumerate(_KEY_ROWS) for column, key in enumerate(keys)}
+    neighbours = {}
+    for key, (row, across) in places.items():
+        near = [
+            other for other, (y, x) in places.items() if other != key and abs(y - row) <= 1 and abs(x - across) <= 1
+        ]
+        neighbours[key] = "".join(near)
+        neighbours[key.upper()] = "".join(near).upper()
+    return neighbours
+
+
+_NEIGHBOURS = _neighbouring_keys()
 
 
 def _letter_like(model: str, number: int) -> str:
     letters = letters_like(model)
-    return letters[number % len(letters)]
+    return letters[(number >> _SECOND_CHOICE) % len(letters)]
 
 
-def _substitute(word: str, number: int, table: dict[str, str]) -> str | None:
+def _substitute(word: str, number: int, substitutes: dict[str, str]) -> str | None:
+    """Replace the first letter that has substitutes, counting from a random one."""
     for shift in range(len(word)):
         at = (number + shift) % len(word)
-        if options := table.get(word[at]):
-            return f"{word[:at]}{options[(number >> 8) % len(options)]}{word[at + 1 :]}"
+        options = substitutes.get(word[at])
+        if options:
+            return word[:at] + options[(number >> _SECOND_CHOICE) % len(options)] + word[at + 1 :]
     return None
 
 
 class RandomCharDel(WordEdit):
-    """Drops a letter."""
+    """Drops a letter from a word.
+
+    Example:
+        >>> RandomCharDel()("The parcel arrived on Monday.")
+        'The parcel arrivd on Monday.'
+    """
+
+    family = Family.TYPOS
+    example = _EXAMPLE
 
     def change(self, word: str, number: int) -> str:
         at = number % len(word)
@@ -45,23 +69,47 @@ class RandomCharDel(WordEdit):
 
 
 class RandomCharInsert(WordEdit):
-    """Adds a letter."""
+    """Adds a letter of the same script to a word.
+
+    Example:
+        >>> RandomCharInsert()("The parcel arrived on Monday.")
+        'The parcel arrived ojn Monday.'
+    """
+
+    family = Family.TYPOS
+    example = _EXAMPLE
 
     def change(self, word: str, number: int) -> str:
         at = number % len(word) + 1
-        return f"{word[:at]}{_letter_like(word[-1], number >> 8)}{word[at:]}"
+        return f"{word[:at]}{_letter_like(word[-1], number)}{word[at:]}"
 
 
 class RandomCharSubst(WordEdit):
-    """Replaces a letter with any other."""
+    """Replaces a letter with another of the same script.
+
+    Example:
+        >>> RandomCharSubst()("The parcel arrived on Monday.")
+        'The parcel avrived on Monday.'
+    """
+
+    family = Family.TYPOS
+    example = _EXAMPLE
 
     def change(self, word: str, number: int) -> str:
         at = number % len(word)
-        return f"{word[:at]}{_letter_like(word[at], number >> 8)}{word[at + 1 :]}"
+        return f"{word[:at]}{_letter_like(word[at], number)}{word[at + 1 :]}"
 
 
 class RandomCharSwap(WordEdit):
-    """Swaps two neighbouring letters."""
+    """Swaps two neighbouring letters.
+
+    Example:
+        >>> RandomCharSwap()("The parcel arrived on Monday.")
+        'The aprcel arrived on Monday.'
+    """
+
+    family = Family.TYPOS
+    example = _EXAMPLE
 
     def change(self, word: str, number: int) -> str:
         at = number % (len(word) - 1)
@@ -69,24 +117,51 @@ class RandomCharSwap(WordEdit):
 
 
 class RandomCharMove(WordEdit):
-    """Moves a letter to another place in its word."""
+    """Moves a letter to another place in its word.
+
+    Example:
+        >>> RandomCharMove()("The parcel arrived on Monday.")
+        'The parcel arrived on nModay.'
+    """
+
+    family = Family.TYPOS
+    example = _EXAMPLE
 
     def change(self, word: str, number: int) -> str:
-        source, target = number % len(word), (number >> 8) % (len(word) - 1)
+        source = number % len(word)
+        target = (number >> _SECOND_CHOICE) % (len(word) - 1)  # One of the other places
         if target < source:
             return f"{word[:target]}{word[source]}{word[target:source]}{word[source + 1 :]}"
-        return f"{word[:source]}{word[source + 1 : target + 2]}{word[source]}{word[target + 2 :]}"
+        after_target = target + 2  # Counting the places has skipped the letter's own.
+        return f"{word[:source]}{word[source + 1 : after_target]}{word[source]}{word[after_target:]}"
 
 
 class RandomSwapQwerty(WordEdit):
-    """Replaces a letter with its neighbour on a QWERTY keyboard."""
+    """Replaces a letter with its neighbour on a QWERTY keyboard.
+
+    Example:
+        >>> RandomSwapQwerty()("The parcel arrived on Monday.")
+        'The parcel arrived oj Monday.'
+    """
+
+    family = Family.TYPOS
+    example = _EXAMPLE
 
     def change(self, word: str, number: int) -> str | None:
         return _substitute(word, number, _NEIGHBOURS)
 
 
 class HomoglyphSwap(WordEdit):
-    """Replaces a Latin letter with its look-alike from another script."""
+    """Replaces a Latin letter with one from another alphabet that looks the same.
+
+    Example:
+        >>> result = HomoglyphSwap()("parcel")
+        >>> result, result.isascii()
+        ('parсel', False)
+    """
+
+    family = Family.TYPOS
+    example = _EXAMPLE
 
     def change(self, word: str, number: int) -> str | None:
         return _substitute(word, number, _LOOKALIKES)
@@ -94,13 +169,20 @@ class HomoglyphSwap(WordEdit):
 
 @cache
 def _homophones() -> dict[str, list[str]]:
-    groups = [group.split() for line in lexicon.sections("words")["homophones"] for group in line.split(", ")]
+    groups = [group.split() for group in lexicon.listed_phrases("words", "homophones")]
     return {word: [other for other in group if other != word] for group in groups for word in group}
 
 
 class HomophoneSwap(WordEdit):
-    """Replaces a word with one that sounds the same."""
+    """Replaces a word with one that sounds the same.
 
+    Example:
+        >>> HomophoneSwap()("I know where it is.")
+        'I know wear it is.'
+    """
+
+    family = Family.TYPOS
+    example = "We will meet their plane next week."
     english = True
 
     def change(self, word: str, number: int) -> str | None:
@@ -109,9 +191,15 @@ class HomophoneSwap(WordEdit):
 
 
 class WordDeletion(WordEdit):
-    """Drops a word, with one space beside it."""
+    """Drops a word, with one space beside it.
 
-    shortest = 1
+    Example:
+        >>> WordDeletion()("The parcel arrived on Monday.")
+        'The parcel arrived on.'
+    """
+
+    family = Family.TYPOS
+    example = _EXAMPLE
     words_left = 1
 
     def edit_words(self, words: list[str], numbers: Iterable[int], wanted: int, spared: frozenset[str]) -> bool:
@@ -144,7 +232,15 @@ class WordDeletion(WordEdit):
 
 
 class RandomSwap(WordEdit):
-    """Swaps two neighbouring words."""
+    """Swaps two neighbouring words.
+
+    Example:
+        >>> RandomSwap()("The parcel arrived on Monday.")
+        'The parcel arrived Monday on.'
+    """
+
+    family = Family.TYPOS
+    example = _EXAMPLE
 
     def edit_words(self, words: list[str], numbers: Iterable[int], wanted: int, spared: frozenset[str]) -> bool:
         count = len(words)

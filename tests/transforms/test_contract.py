@@ -110,17 +110,46 @@ def test_odd_rows_pass(kind):
 
 
 @every
-def test_it_saves_pickles_and_leaves_global_generators_alone(kind, reviews, tmp_path):
+def test_it_leaves_global_generators_alone(kind):
+    def global_states():
+        return pickle.dumps((random.getstate(), np.random.get_state()))
+
+    before = global_states()
+    row = {"text": kind.example, "label": 1}
+    assert build(kind, classes=CLASSES)(row)["text"] != kind.example
+    assert global_states() == before
+
+
+@every
+def test_it_saves_and_pickles(kind, reviews, tmp_path):
     transform = kind(seed=5, p=0.9, classes=CLASSES, protect=["the room", re.compile("dog", re.IGNORECASE)])
-    fresh, state = pickle.dumps(transform), (random.getstate(), np.random.get_state()[1].tolist())
-    expected = transform({"text": "It is good.", "label": 1}) if not transform.mixes else None
-    assert state == (random.getstate(), np.random.get_state()[1].tolist())
+    fresh = pickle.dumps(transform)
     mapped = reviews.map(transform).to_dict()
     assert pickle.dumps(transform) == fresh
     transform.save(tmp_path / "saved.json")
     for copy in (sibyl.load_transform(tmp_path / "saved.json"), pickle.loads(fresh)):
         assert reviews.map(copy).to_dict() == mapped
-        assert expected is None or copy({"text": "It is good.", "label": 1}) == expected
+
+
+@every
+@pytest.mark.parametrize("task", ["topic", "sentiment"])
+def test_it_changes_its_own_example_under_any_seed(kind, task):
+    for seed in range(10):
+        row = build(kind, task=task, classes=CLASSES, seed=seed)({"text": kind.example, "label": 1})
+        assert row["text"] != kind.example
+
+
+def test_each_transform_has_a_family_and_a_users_subclass_has_none():
+    class Mine(sibyl.ChangeSynonym):
+        pass
+
+    try:
+        drawn = {step.name for step in sibyl.Sample("inv").choices("INV", "topic")}
+    finally:
+        del sibyl.TRANSFORMS["Mine"]
+    assert Mine.family is None
+    assert "ChangeSynonym" in drawn and drawn.isdisjoint({"Mine", "EDA", "AEDA"})
+    assert {kind.family for kind in sibyl.TRANSFORMS.values()} == set(sibyl.Family)
 
 
 @every

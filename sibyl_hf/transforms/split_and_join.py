@@ -46,8 +46,8 @@ class WordEdit(Rated, register=False):
         >>> class Reverse(WordEdit, register=False):
         ...     def change(self, word, number):
         ...         return word[::-1]
-        >>> Reverse(rate=1.0)("The soup was not hot.")
-        'ehT puos saw not hot.'
+        >>> Reverse(rate=1.0)("The soup was not tasty.")
+        'ehT puos saw not tasty.'
     """
 
     shortest: ClassVar[int] = 2
