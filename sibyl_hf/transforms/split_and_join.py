@@ -98,7 +98,7 @@ class WordEdit(Rated, register=False):
         words = between.join(run[0] for run in runs).split(" ")
         self.edit_words(words, _one_number_each(len(words), draws), wanted, spared_spellings(task))
         edited = [self.join(run.split(" ")) for run in " ".join(words).split(between)]
-        return [(*run.span(), new) for run, new in zip(runs, edited, strict=True) if new != run[0]]
+        return [(run.start(), run.end(), new) for run, new in zip(runs, edited, strict=True) if new != run[0]]
 
     def edit_words(self, words: list[str], numbers: Iterable[int], wanted: int, spared: frozenset[str]) -> bool:
         """Change `wanted` of the words in place, and say whether that many could be. Each number picks one to try."""
