@@ -1,0 +1,1 @@
+"""Rebuilds the toxicity model's weights. Run `python -m scripts.toxicity_model --help`."""
