@@ -4,7 +4,7 @@
 
 DATA is a folder with the datasets `jigsaw`, `civil_toxic`, `hatecheck` and `negation_scopes`, and
 `negation_contrast.jsonl`. `--train` trains the paper's two models on `jigsaw`, and adds them as scorers.
-The rules were tuned on the first half of `civil_toxic`, so only the second half is scored.
+Our own model, which `context` calls on, was trained on some of `civil_toxic`.
 The method "whole" is the model alone, on each text in one piece.
 """
 
@@ -21,7 +21,7 @@ import numpy as np
 from transformers import AutoTokenizer, set_seed
 
 from sibyl_hf import SibylTrainer, negated_test_set
-from sibyl_hf.defaults import SMALL_ENCODER, TOXICITY_MODEL
+from sibyl_hf.defaults import SMALL_ENCODER
 from sibyl_hf.evaluation.comparison_table import markdown_table
 from sibyl_hf.models import BertBiLstm, LstmCnn
 from sibyl_hf.text import lexicon
@@ -29,7 +29,7 @@ from sibyl_hf.text.negation import find_negations
 from sibyl_hf.text.words import Words
 from sibyl_hf.toxicity.detector import METHODS, Options, ToxicityDetector
 from sibyl_hf.toxicity.scorers import ScoreBook, toxicity
-from sibyl_hf.toxicity.word_classes import is_foul
+from sibyl_hf.toxicity.word_lists import is_foul
 from sibyl_hf.training.quick import quick_arguments
 
 CASES = Path(__file__).parent / "data"
@@ -59,7 +59,10 @@ class Judge:
         if method == "whole":
             return np.array([toxicity(scores) >= 0.5 for scores in self.score(texts)])
         return np.array(
-            [one["label"] == "toxic" for one in self.detector.judge(list(texts), Options(method), self.book)]
+            [
+                one["label"] == "toxic"
+                for one in self.detector.judge(list(texts), Options(method, explain=False), self.book)
+            ]
         )
 
     def flagged(self, texts: Sequence[str]) -> list[str]:
@@ -171,7 +174,7 @@ def trained(name: str, folder: Path, rows: Any, encoder: str) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--scorers", nargs="*", default=[TOXICITY_MODEL])
+    parser.add_argument("--scorers", nargs="*", default=["unitary/toxic-bert"])
     parser.add_argument("--methods", nargs="+", default=list(METHODS))
     parser.add_argument("--train", type=Path, help="a folder for the paper's models")
     parser.add_argument("--encoder", default=SMALL_ENCODER, help="the encoder under the BiLSTM")

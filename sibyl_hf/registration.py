@@ -5,7 +5,7 @@ from types import ModuleType
 
 import wrapt
 
-from sibyl_hf.defaults import TOXICITY_MODEL
+from sibyl_hf.defaults import TOXICITY_FOLDER
 
 
 def _register(pipelines: ModuleType) -> None:
@@ -14,7 +14,7 @@ def _register(pipelines: ModuleType) -> None:
     pipelines.PIPELINE_REGISTRY.supported_tasks["toxicity"] = {
         "impl": "sibyl_hf.toxicity.pipeline.ToxicityPipeline",
         "pt": (pipelines.AutoModelForSequenceClassification,),
-        "default": {"model": (TOXICITY_MODEL, "main")},
+        "default": {"model": (str(TOXICITY_FOLDER), "main")},
         "type": "text",
     }
 

@@ -12,6 +12,7 @@ import torch
 from numpy.typing import NDArray
 
 from sibyl_hf.data.columns import Text
+from sibyl_hf.defaults import model_path
 from sibyl_hf.models.devices import default_device, has_bf16, precision
 from sibyl_hf.models.heads import encoder_of
 from sibyl_hf.models.inputs import Tokens, token_limit, tokenise
@@ -93,6 +94,7 @@ def load(name: str, kind: str = "AutoModelForSequenceClassification", **options:
     """A model on the best device, and its tokenizer."""
     import transformers
 
+    name = model_path(name)
     model = getattr(transformers, kind).from_pretrained(name, **options).to(default_device())
     return prefer_fast_attention(model), transformers.AutoTokenizer.from_pretrained(name)
 

@@ -1,63 +1,56 @@
-"""The default method: judge the text whole, then correct for negation in both directions."""
+"""The default method for a scorer that cannot read negation: our model corrects it where a negation decides."""
 
 from __future__ import annotations
 
-import re
+from collections.abc import Sequence
 
-from sibyl_hf.text.edits import splice
-from sibyl_hf.text.negation import find_negations, has_cue
-from sibyl_hf.text.words import Words
-from sibyl_hf.toxicity.contempt import find_contempt
-from sibyl_hf.toxicity.denials import Denial, find_denial
-from sibyl_hf.toxicity.results import Span, Steps, Verdict
-from sibyl_hf.toxicity.scorers import Scores, toxicity
-from sibyl_hf.toxicity.undercuts import insults_anyway
+from sibyl_hf.toxicity.explanations import negation_spans
+from sibyl_hf.toxicity.negations import left_out, negations_in
+from sibyl_hf.toxicity.results import Verdict, Window
+from sibyl_hf.toxicity.scorers import ScoreBook, Scores, toxicity
 
-WORTH_CLEARING = 0.1
-"""Below this, a denial has nothing left to clear, and the second scoring is saved."""
-ABUSIVE = 0.5
-_WORDING = re.compile(r"obscen|profan|severe|threat|sexual", re.IGNORECASE)
-"""Attributes of the exact words, which saying a sentiment outright must not change."""
+EVEN_ODDS = 0.5
+"""Our model's own threshold. The user's applies to their scorer, whose scale may differ."""
 
 
-def in_context(text: str, base: Scores) -> Steps:
-    if not has_cue(text):
-        return Verdict(base)
-    words = Words(text)
-    negations = find_negations(words)
-    denials = [found for one in negations if toxicity(base) > WORTH_CLEARING and (found := find_denial(words, one))]
-    probes = [denial.probe for denial in denials if denial.probe]
-    judged = dict(zip(probes, (yield probes), strict=True))
-    denials = [denial for denial in denials if not denial.probe or toxicity(judged[denial.probe]) > ABUSIVE]
-    denied = {index for denial in denials for index in denial.words}
-    if denials and insults_anyway(words, denied):
-        denials = []
-    contempts = [hit for one in negations if one.cue.start not in denied and (hit := find_contempt(words, one))]
-    rewritten = [_neutralised(words, denials)] if denials else []
-    scored = yield rewritten + [contempt.outright for contempt in contempts]
-
-    verdict = Verdict(base)
-    if denials and toxicity(scored[0]) < toxicity(base):
-        verdict.scores = scored[0]
-        reason = "a negation denies this abuse, so the text was scored without it"
-        verdict.spans += [Span(*_offsets(words, d.words), True, toxicity(scored[0]), reason) for d in denials]
-    for contempt, scores in zip(contempts, scored[len(rewritten) :], strict=True):
-        verdict.spans.append(Span(*_offsets(words, contempt.words), True, toxicity(scores), f"this {contempt.reason}"))
-        if toxicity(scores) > toxicity(verdict.scores):
-            verdict.explained = verdict.explained or toxicity(verdict.scores) < ABUSIVE
-            kept = {name: value for name, value in verdict.scores.items() if _WORDING.search(name)}
-            verdict.scores = scores | kept
-    return verdict
+def corrected(
+    windows: Sequence[Window], theirs: Sequence[Scores], ours: ScoreBook, multi_label: bool, explain: bool
+) -> list[Verdict]:
+    """Each window's verdict: the other scorer's, unless ours changes when the negations are left out."""
+    affirmed = {window: left_out(window.text, found) for window in windows if (found := negations_in(window))}
+    ours.fetch([text for window, without in affirmed.items() for text in (window.text, without)])
+    verdicts = [Verdict(scores) for scores in theirs]
+    changed = []
+    for window, verdict in zip(windows, verdicts, strict=True):
+        if window not in affirmed:
+            continue
+        own = ours[window.text]
+        is_toxic = toxicity(own) >= EVEN_ODDS
+        turns_on_negation = is_toxic != (toxicity(ours[affirmed[window]]) >= EVEN_ODDS)
+        goes_further = is_toxic == (toxicity(own) > toxicity(verdict.scores))
+        if turns_on_negation and goes_further:
+            verdict.scores = _moved(verdict.scores, own) if multi_label else _shared_out(verdict.scores, toxicity(own))
+            changed.append((window, verdict))
+    if explain:
+        spans = negation_spans([window for window, _ in changed], ours, EVEN_ODDS)
+        for (_, verdict), found in zip(changed, spans, strict=True):
+            verdict.spans = found
+            verdict.explained = True
+    return verdicts
 
 
-def _offsets(words: Words, positions: range) -> tuple[int, int]:
-    return words.start(positions.start), words.end(positions.stop - 1)
+def _moved(theirs: Scores, ours: Scores) -> Scores:
+    """Their attributes with our toxicity. All fall with it, and only those that we score too can rise."""
+    toxic_name, *others = theirs
+    if toxicity(ours) < toxicity(theirs):
+        ratio = toxicity(ours) / toxicity(theirs)
+        return {toxic_name: toxicity(ours)} | {name: theirs[name] * ratio for name in others}
+    return {toxic_name: toxicity(ours)} | {name: max(theirs[name], ours.get(name, 0.0)) for name in others}
 
 
-def _neutralised(words: Words, denials: list[Denial]) -> str:
-    edits, done = [], 0
-    for denial in denials:
-        start, end = _offsets(words, denial.words)
-        edits.append((max(start, done), max(end, done), "that is okay" if denial.whole_clause else "okay"))
-        done = max(end, done)
-    return splice(words.text, edits)
+def _shared_out(theirs: Scores, new_toxicity: float) -> Scores:
+    """A softmax's classes with a new toxicity. The others share the rest as before, so that all sum to 1."""
+    toxic_name, *others = theirs
+    total = sum(theirs[name] for name in others)
+    shares = {name: theirs[name] / total if total else 1 / len(others) for name in others}
+    return {toxic_name: new_toxicity} | {name: share * (1 - new_toxicity) for name, share in shares.items()}

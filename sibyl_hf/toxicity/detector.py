@@ -1,81 +1,51 @@
-"""Run a method over the windows of many texts, in shared batches."""
+"""From texts to results: cut each into windows, judge all the windows together, and put each text's back together."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import asdict, dataclass, replace
-from functools import partial
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import asdict, replace
 from itertools import islice
-from numbers import Real
 from typing import Any
 
 from sibyl_hf.defaults import TOXICITY_MODEL
-from sibyl_hf.text.sentences import sentence_spans
-from sibyl_hf.text.words import Words
-from sibyl_hf.toxicity import paper
-from sibyl_hf.toxicity.context import in_context
-from sibyl_hf.toxicity.results import Span, Steps, Verdict
-from sibyl_hf.toxicity.scorers import ScoreBook, Scores, as_scorer, toxicity
+from sibyl_hf.toxicity import methods
+from sibyl_hf.toxicity.language import ANY_LANGUAGE, ENGLISH, Language, detect_language, english_stretches
+from sibyl_hf.toxicity.methods import METHODS as METHODS
+from sibyl_hf.toxicity.options import Options as Options
+from sibyl_hf.toxicity.options import language_codes
+from sibyl_hf.toxicity.results import Cut, Result, Span, Verdict, Window
+from sibyl_hf.toxicity.scorers import OwnScorer, ScoreBook, Scores, as_scorer, toxicity
 from sibyl_hf.toxicity.windows import windows
-from sibyl_hf.toxicity.word_classes import is_hostile
 
 MAX_CHARACTERS = 10_000_000
 TEXTS_AT_ONCE = 2048
 
 
-def _unchanged(text: str, base: Scores) -> Steps:
-    yield []
-    return Verdict(base)
-
-
-METHODS: dict[str, Callable[..., Steps]] = {
-    "context": in_context,
-    "base": _unchanged,
-    "m1.1": partial(paper.segment_sum, weighted=False, invert=True),
-    "m1.2": partial(paper.segment_sum, weighted=True, invert=True),
-    "m1.3": partial(paper.segment_sum, weighted=True, invert=False),
-    "m1.4": partial(paper.fitted_gain, scale_both=False),
-    "m1.5": partial(paper.fitted_gain, scale_both=True),
-    "m2.1": partial(paper.substitution, by_lesk=False),
-    "m2.2": partial(paper.substitution, by_lesk=True),
-}
-
-
-@dataclass(frozen=True)
-class Options:
-    """How to judge texts.
+class ToxicityDetector:
+    """What `pipeline("toxicity")` does, on any scorer.
 
     Args:
-        method: "context", "base", or one of the paper's, "m1.1" to "m2.2".
-        threshold: The toxicity from which a text is labelled toxic.
-        paraphraser: For the m2 methods, a seq2seq model's name, or a function from texts to lists of paraphrases.
+        scorer: A model's name, a function of texts, or an object with `score()`, such as a `PerspectiveScorer`.
+        options: Those of `Options`. They default to what was saved with the model, and each call may change them.
+
+    Example:
+        >>> ToxicityDetector()("You are not an idiot.")[0]["label"]
+        'non-toxic'
     """
 
-    method: str = "context"
-    threshold: float = 0.5
-    paraphraser: str | paper.Paraphraser | None = None
-
-    def __post_init__(self) -> None:
-        if self.method not in METHODS:
-            raise ValueError(f"method= must be one of {list(METHODS)}, not {self.method!r}.")
-        if not isinstance(self.threshold, Real) or not 0 <= self.threshold <= 1:
-            raise ValueError(f"threshold= must be between 0 and 1, not {self.threshold!r}.")
-
-    def start(self, text: str, base: Scores) -> Steps:
-        if not self.method.startswith("m2"):
-            return METHODS[self.method](text, base)
-        given = self.paraphraser
-        return METHODS[self.method](
-            text, base, paraphraser=paper.model_paraphraser(given) if isinstance(given, str) else given
-        )
-
-
-class ToxicityDetector:
-    """What `pipeline("toxicity")` does, on any scorer: a model's name, a function or a `PerspectiveScorer`."""
-
     def __init__(self, scorer: Any = TOXICITY_MODEL, **options: Any) -> None:
-        self.options = Options(**options)
+        Options().updated(**options)  # A bad option fails before a model is loaded.
         self.scorer = as_scorer(scorer)
+        saved = Options().updated(**getattr(self.scorer, "saved_options", {}))
+        self.options = saved.updated(languages=getattr(self.scorer, "languages", None)).updated(**options)
+
+    @property
+    def languages(self) -> frozenset[str]:
+        """The codes of the languages that the scorer reads. "*" stands for all."""
+        return _languages(self.options)
+
+    def reads(self, language: str) -> bool:
+        return not self.languages.isdisjoint((ANY_LANGUAGE, *language_codes([language])))
 
     def __call__(self, texts: Any, **options: Any) -> Any:
         """One result for each text, in order: a list, or an iterator if given one."""
@@ -85,37 +55,77 @@ class ToxicityDetector:
             texts = [texts[index] for index in range(len(texts))]
         if not isinstance(texts, Iterable) or isinstance(texts, bytes) or hasattr(texts, "columns"):
             raise TypeError(f"Pass a string, or a list, column or generator of strings, not {type(texts).__name__}.")
-        results = self._stream(texts, replace(self.options, **options))
+        results = self._stream(texts, self.options.updated(**options))
         return results if isinstance(texts, Iterator) else list(results)
 
-    def _stream(self, texts: Iterable[Any], options: Options) -> Iterator[dict[str, Any]]:
+    def _stream(self, texts: Iterable[object], options: Options) -> Iterator[Result]:
         checked = (_checked(text, row) for row, text in enumerate(texts))
         while chunk := list(islice(checked, TEXTS_AT_ONCE)):
             yield from self.judge(chunk, options, ScoreBook(self.scorer))
 
-    def judge(self, texts: list[str], options: Options, book: ScoreBook) -> list[dict[str, Any]]:
+    def judge(self, texts: Sequence[str], options: Options, book: ScoreBook) -> list[Result]:
         """Results for some texts. Several methods can share one `book`."""
-        cuts = [windows(text) for text in texts]
-        distinct = list(dict.fromkeys(text[a:b] for text, spans in zip(texts, cuts, strict=True) for a, b in spans))
-        book.fetch(distinct)
-        verdicts = _finish({window: options.start(window, book[window]) for window in distinct}, book)
-        names = book[distinct[0]] if distinct else getattr(self.scorer, "names", ["toxic"])
-        results = []
-        for text, spans in zip(texts, cuts, strict=True):
-            parts = [(start, text[start:end]) for start, end in spans]
-            scores = max((verdicts[part].scores for _, part in parts), key=toxicity, default=dict.fromkeys(names, 0.0))
-            toxic = bool(parts) and toxicity(scores) >= options.threshold
-            results.append(
-                {
-                    "label": "toxic" if toxic else "non-toxic",
-                    "score": toxicity(scores) if toxic else 1 - toxicity(scores),
-                    "toxicity": toxicity(scores),
-                    "base_toxicity": max((toxicity(book[part]) for _, part in parts), default=0.0),
-                    "attributes": self._attributes(scores, [verdicts[part].scores for _, part in parts]),
-                    "spans": _spans([(start, part, verdicts[part]) for start, part in parts], options.threshold),
-                }
-            )
-        return results
+        options = replace(options, languages=options.languages or self.options.languages)
+        cuts = [self._cut(text, None, options) for text in texts]
+        verdicts = iter(methods.judge_windows([window for cut in cuts for window in cut.windows], options, book))
+        return [self._assemble(cut, list(islice(verdicts, len(cut.windows))), options) for cut in cuts]
+
+    def cut(self, text: str, language: str | None = None) -> Cut:
+        """The first of three steps, for callers that schedule the work themselves. It runs no model.
+
+        Args:
+            text: The text.
+            language: Its language, if the caller knows it. Nothing is then detected.
+        """
+        return self._cut(text, language, self.options)
+
+    def judge_windows(self, windows: Sequence[Window], **options: Any) -> list[Verdict]:
+        """The second step: a verdict for each window. They may come from any number of texts."""
+        return methods.judge_windows(windows, self.options.updated(**options), ScoreBook(self.scorer))
+
+    def assemble(self, cut: Cut, verdicts: Sequence[Verdict], **options: Any) -> Result:
+        """The third step: a text's result from the verdicts of its windows, in their order."""
+        return self._assemble(cut, verdicts, self.options.updated(**options))
+
+    def _cut(self, text: str, declared: str | None, options: Options) -> Cut:
+        detected = Language(None) if declared else detect_language(text)
+        language = language_codes([declared])[0] if declared else detected.code
+        known = _languages(options)
+        readable = language is None or not known.isdisjoint((ANY_LANGUAGE, language))
+        if readable:
+            stretches = [(0, len(text))]
+        else:
+            stretches = english_stretches(text, language or ENGLISH) if ENGLISH in known else []
+        english = not readable or (language == ENGLISH if language else not known.isdisjoint((ANY_LANGUAGE, ENGLISH)))
+        # Our model was trained to find an insult among harmless sentences, and to read it in their light.
+        single_out = not isinstance(self.scorer, OwnScorer)
+        found = [
+            Window(text[offset + start : offset + end], offset + start, english)
+            for offset, stop in stretches
+            for start, end in windows(text[offset:stop], single_out)
+        ]
+        return Cut(found, detected, readable)
+
+    def _assemble(self, cut: Cut, verdicts: Sequence[Verdict], options: Options) -> Result:
+        everywhere = [verdict.scores for verdict in verdicts]
+        nothing = dict.fromkeys(getattr(self.scorer, "names", ["toxic"]), 0.0)
+        worst = max(everywhere, key=toxicity, default=nothing)
+        if verdicts and toxicity(worst) >= options.threshold:
+            label, score = "toxic", toxicity(worst)
+        elif cut.readable:
+            label, score = "non-toxic", 1 - toxicity(worst)
+        else:
+            label, score = "unknown", cut.detected.confidence
+        bases = [verdict.base_toxicity for verdict in verdicts if verdict.base_toxicity is not None]
+        return Result(
+            label=label,
+            score=score,
+            language=cut.language,
+            toxicity=toxicity(worst),
+            base_toxicity=max(bases, default=0.0 if options.explain and not verdicts else None),
+            attributes=self._attributes(worst, everywhere),
+            spans=[asdict(span) for span in _spans(cut.windows, verdicts)] if options.explain else [],
+        )
 
     def _attributes(self, worst: Scores, everywhere: list[Scores]) -> Scores:
         """Each attribute's highest score in any window. A softmax's classes come from one, so that they sum to 1."""
@@ -124,9 +134,14 @@ class ToxicityDetector:
         return {name: max((scores[name] for scores in everywhere), default=0.0) for name in worst}
 
 
-def _checked(text: Any, row: int) -> str:
+def _languages(options: Options) -> frozenset[str]:
+    return frozenset(options.languages or [ENGLISH])
+
+
+def _checked(text: object, row: int) -> str:
     text = text["text"] if isinstance(text, Mapping) and "text" in text else text
-    if text is None or text != text:
+    is_missing = text is None or text != text  # NaN is the only value that differs from itself.
+    if is_missing:
         return ""
     if not isinstance(text, str):
         raise TypeError(f"Row {row}: the text is a {type(text).__name__}, not a string.")
@@ -135,42 +150,16 @@ def _checked(text: Any, row: int) -> str:
     return text
 
 
-def _finish(running: dict[str, Steps], book: ScoreBook) -> dict[str, Verdict]:
-    """Advance every window's method in step, scoring all that they ask for at once."""
-    verdicts: dict[str, Verdict] = {}
-    asked: dict[str, Any] = dict.fromkeys(running)
-    while asked:
-        waiting = {}
-        for window, texts in asked.items():
-            try:
-                waiting[window] = running[window].send(texts and [book[text] for text in texts])
-            except StopIteration as finished:
-                verdicts[window] = finished.value
-        book.fetch([text for texts in waiting.values() for text in texts])
-        asked = waiting
-    return verdicts
-
-
-def _spans(parts: list[tuple[int, str, Verdict]], threshold: float) -> list[dict[str, Any]]:
+def _spans(windows: Sequence[Window], verdicts: Sequence[Verdict]) -> list[Span]:
     """Every window's spans in the whole text's offsets, in order and without overlap."""
+    placed = [
+        replace(span, start=window.start + span.start, end=window.start + span.end)
+        for window, verdict in zip(windows, verdicts, strict=True)
+        for span in verdict.spans
+    ]
     found: list[Span] = []
-    for offset, window, verdict in parts:
-        spans = verdict.spans + _toxic_spans(window, verdict, threshold)
-        for span in sorted(spans, key=lambda span: span.start):
-            start = max(offset + span.start, found[-1].end if found else 0)
-            if start < offset + span.end:
-                found.append(replace(span, start=start, end=offset + span.end))
-    return list(map(asdict, found))
-
-
-def _toxic_spans(window: str, verdict: Verdict, threshold: float) -> list[Span]:
-    """The sentences of a toxic window that hold a hostile word, or all of it if none does."""
-    score = toxicity(verdict.scores)
-    if score < threshold or verdict.explained:
-        return []
-    pieces = sentence_spans(window)
-    for span in verdict.spans:
-        pieces = [cut for a, b in pieces for cut in ((a, min(b, span.start)), (max(a, span.end), b))]
-        pieces = [(a, b) for a, b in pieces if any(map(str.isalnum, window[a:b]))]
-    hostile = [(a, b) for a, b in pieces if any(map(is_hostile, Words(window[a:b]).lower))]
-    return [Span(a, b, False, score, "the model finds this passage toxic") for a, b in hostile or pieces]
+    for span in sorted(placed, key=lambda span: span.start):
+        start = max(span.start, found[-1].end if found else 0)
+        if start < span.end:
+            found.append(replace(span, start=start))
+    return found

@@ -4,10 +4,25 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass
-from typing import Any, Protocol
+from functools import cache
+from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
 
 import numpy as np
+from numpy.typing import NDArray
+
+from sibyl_hf.data.errors import InputError, Option
+from sibyl_hf.defaults import TOXICITY_MODEL, model_path
+
+if TYPE_CHECKING:
+    from torch import Tensor
+    from transformers import PreTrainedModel, PreTrainedTokenizerBase
+
+    from sibyl_hf.models.two_stage import TwoStageClassifier
+
+SAVED_OPTIONS = "toxicity_options"
+"""The entry of a model's configuration that holds the options it was saved with."""
 
 Scores = dict[str, float]
 """A probability for each attribute. The first is the toxicity itself."""
@@ -16,6 +31,7 @@ _TOXIC_NAMES = ("toxic", "toxicity", "hate", "hateful", "hatespeech", "offensive
 _HARMLESS_NAME = re.compile(r"non|no|not|neutral|clean|normal|ok|safe|acceptable")
 
 
+@runtime_checkable
 class Scorer(Protocol):
     def score(self, texts: Sequence[str]) -> list[Scores]: ...
 
@@ -53,51 +69,151 @@ def toxic_index(names: Sequence[str], wanted: str | None) -> int:
         harmful = [index for index, name in enumerate(plain) if not _HARMLESS_NAME.match(name)]
         matches = matches or (harmful if len(names) == 2 and len(harmful) == 1 else [])
     if not matches:
-        raise ValueError(f"Cannot tell which of the labels {list(names)} means toxic. Pass toxic_label=.")
+        raise InputError(
+            f"Cannot tell which of the labels {list(names)} means toxic. Pass ", Option("toxic_label"), "."
+        )
     return matches[0]
 
 
-class ModelScorer:
-    """A Hugging Face classifier. A multi-label head is read by sigmoid, and any other by softmax."""
+class CheckedScorer:
+    """A user's object with `score()`, whose answers are checked, and whose toxic label is found by name."""
 
-    def __init__(self, model: Any, tokenizer: Any, toxic_label: str | None = None, bf16: bool | None = None) -> None:
-        from sibyl_hf.models.inference import prefer_fast_attention
-
-        self.model, self.tokenizer, self.bf16 = prefer_fast_attention(model, bf16), tokenizer, bf16
-        self.names = [model.config.id2label[index] for index in range(model.config.num_labels)]
-        self.toxic = toxic_index(self.names, toxic_label)
-        self.multi_label = model.config.problem_type == "multi_label_classification" or len(self.names) == 1
+    def __init__(self, scorer: Scorer) -> None:
+        self._scorer = scorer
 
     def score(self, texts: Sequence[str]) -> list[Scores]:
-        from sibyl_hf.models.inference import run_batches, token_limit
+        return FunctionScorer(self._scorer.score).score(texts)
 
-        # A tokenizer cannot take a lone surrogate, and a text past the model's limit is scored in pieces.
-        limit = token_limit(self.model, self.tokenizer)
-        options = {"truncation": True, "max_length": limit, "stride": limit // 8, "return_overflowing_tokens": True}
-        encoded = self.tokenizer([text.encode("utf-8", "replace").decode() for text in texts], **options)
-        rows = run_batches(self.model, self.tokenizer, encoded["input_ids"], self._read, self.bf16)
+    def __getattr__(self, name: str) -> object:
+        """What the object declares, such as `languages`, holds for this one too."""
+        return getattr(object.__getattribute__(self, "_scorer"), name)
+
+
+class _ClassifierScorer:
+    """What a Hugging Face classifier's configuration says about its scores."""
+
+    def __init__(self, model: PreTrainedModel, toxic_label: str | None) -> None:
+        config = model.config
+        saved = dict(getattr(config, SAVED_OPTIONS, {}))
+        saved_label = saved.pop("toxic_label", None)
+        self.model = model
+        self.saved_options = {"languages": getattr(config, "languages", None)} | saved
+        self._labels = [config.id2label[index] for index in range(config.num_labels)]
+        self._toxic = toxic_index(self._labels, toxic_label or saved_label)
+        self.names = list(dict.fromkeys([self._labels[self._toxic], *self._labels]))
+        self.multi_label = config.problem_type == "multi_label_classification" or config.num_labels == 1
+
+    def _named(self, rows: NDArray[np.float64]) -> list[Scores]:
         if np.isnan(rows).any():
             raise ScorerError("The model gave NaN in place of a score.")
-        worst: dict[int, list[float]] = {}
-        for owner, row in zip(encoded["overflow_to_sample_mapping"], rows.tolist(), strict=True):
-            if owner not in worst or row[self.toxic] > worst[owner][self.toxic]:
-                worst[owner] = row
-        first = {self.names[self.toxic]: 0.0}
-        return [first | dict(zip(self.names, worst[index], strict=True)) for index in range(len(texts))]
+        toxic_first = dict.fromkeys(self.names, 0.0)
+        return [toxic_first | dict(zip(self._labels, row, strict=True)) for row in rows.tolist()]
 
-    def _read(self, inputs: dict[str, Any]) -> Any:
+
+class ModelScorer(_ClassifierScorer):
+    """A Hugging Face classifier. A multi-label head is read by sigmoid, and any other by softmax."""
+
+    def __init__(
+        self,
+        model: PreTrainedModel,
+        tokenizer: PreTrainedTokenizerBase,
+        toxic_label: str | None = None,
+        bf16: bool | None = None,
+    ) -> None:
+        from sibyl_hf.models.inference import prefer_fast_attention
+
+        super().__init__(prefer_fast_attention(model, bf16), toxic_label)
+        self.tokenizer = tokenizer
+        self.bf16 = bf16
+
+    def score(self, texts: Sequence[str]) -> list[Scores]:
+        from sibyl_hf.models.inference import run_batches
+        from sibyl_hf.models.inputs import token_limit
+        from sibyl_hf.models.pieces import fitting_pieces, worst_rows
+
+        owners, token_ids = fitting_pieces(self.tokenizer, texts, token_limit(self.model, self.tokenizer))
+        rows = run_batches(self.model, self.tokenizer, token_ids, self._read, self.bf16)
+        return self._named(worst_rows(rows, owners, self._toxic))
+
+    def _read(self, inputs: dict[str, Tensor]) -> Tensor:
         logits = self.model(**inputs).logits.float()
         return logits.sigmoid() if self.multi_label else logits.softmax(-1)
 
 
-def as_scorer(scorer: Any) -> Scorer:
-    """A scorer as it is, or one made from a function or from a model's name."""
-    if isinstance(scorer, str):
-        from sibyl_hf.models.inference import load
+class OwnScorer(_ClassifierScorer):
+    """Our own model, or one adapted from it. It reads negation itself."""
 
-        return ModelScorer(*load(scorer))
-    if hasattr(scorer, "score"):
+    def __init__(self, model: TwoStageClassifier, toxic_label: str | None = None, bf16: bool | None = None) -> None:
+        from sibyl_hf.models.devices import has_bf16
+
+        super().__init__(model, toxic_label)
+        model.use_bf16(has_bf16(model.device.type) if bf16 is None else bf16)
+        self._quick = False
+
+    def score(self, texts: Sequence[str]) -> list[Scores]:
+        from scipy.special import expit
+
+        return self._named(expit(self.model.text_logits(texts, self._quick)))
+
+    def quick(self) -> OwnScorer:
+        """A scorer on the small network alone."""
+        twin = copy(self)
+        twin._quick = True
+        return twin
+
+
+class SharedOwnScorer:
+    """Our own model, which is loaded only when a text needs it, and then once in each process."""
+
+    def score(self, texts: Sequence[str]) -> list[Scores]:
+        return shared_scorer(TOXICITY_MODEL).score(texts)
+
+
+def classifier_scorer(
+    model: PreTrainedModel,
+    tokenizer: PreTrainedTokenizerBase,
+    toxic_label: str | None = None,
+    bf16: bool | None = None,
+) -> Scorer:
+    from sibyl_hf.models.two_stage import TwoStageClassifier
+
+    if isinstance(model, TwoStageClassifier):
+        return OwnScorer(model, toxic_label, bf16)
+    return ModelScorer(model, tokenizer, toxic_label, bf16)
+
+
+def load_scorer(model: str, toxic_label: str | None = None) -> Scorer:
+    from sibyl_hf.models.inference import load
+
+    return classifier_scorer(*load(model), toxic_label)
+
+
+def shared_scorer(model: str, toxic_label: str | None = None) -> Scorer:
+    """A model's scorer, loaded once in each process."""
+    return _load_once(model, toxic_label)
+
+
+_load_once = cache(load_scorer)
+
+
+def is_own_model(name: str) -> bool:
+    """Whether a name stands for our toxicity model, or for one that was saved or adapted from it."""
+    from transformers import AutoConfig
+
+    from sibyl_hf.models.two_stage import TwoStageConfig
+
+    return isinstance(AutoConfig.from_pretrained(model_path(name)), TwoStageConfig)
+
+
+def as_scorer(scorer: object) -> Scorer:
+    """A scorer from a model's name, a function or an object with `score()`."""
+    if isinstance(scorer, str):
+        # A folder may have been written again since it was last loaded. The packaged model cannot have been.
+        return shared_scorer(scorer) if scorer == TOXICITY_MODEL else load_scorer(scorer)
+    if isinstance(scorer, ModelScorer | OwnScorer | CheckedScorer):
         return scorer
+    if isinstance(scorer, Scorer):
+        return CheckedScorer(scorer)
     if callable(scorer):
         return FunctionScorer(scorer)
     raise TypeError(f"A scorer is a model's name, a function of texts or an object with score(), not {scorer!r}.")
@@ -107,12 +223,12 @@ class ScoreBook:
     """Scores each distinct text once."""
 
     def __init__(self, scorer: Scorer) -> None:
-        self._scorer = scorer
+        self.scorer = scorer
         self._known: dict[str, Scores] = {}
 
     def fetch(self, texts: Sequence[str]) -> None:
         if missing := [text for text in dict.fromkeys(texts) if text not in self._known]:
-            self._known.update(zip(missing, self._scorer.score(missing), strict=True))
+            self._known.update(zip(missing, self.scorer.score(missing), strict=True))
 
     def __getitem__(self, text: str) -> Scores:
         return self._known[text]

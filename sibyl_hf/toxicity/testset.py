@@ -11,7 +11,7 @@ from sibyl_hf.text.edits import splice
 from sibyl_hf.text.negation import find_negations
 from sibyl_hf.text.words import Words, match_case
 from sibyl_hf.toxicity.detector import ToxicityDetector
-from sibyl_hf.toxicity.word_classes import is_foul
+from sibyl_hf.toxicity.word_lists import is_foul
 
 
 def negated_test_set(
@@ -23,7 +23,8 @@ def negated_test_set(
     that have no such word outside a negation, are left out. Each row has `text`, `original` and `words`.
     Many results are still abusive, so this set measures the paper's claim and is no ground truth.
     """
-    detector, texts = ToxicityDetector(scorer, method="base", threshold=threshold), list(texts)
+    detector = ToxicityDetector(scorer, method="base", threshold=threshold, explain=False)
+    texts = list(texts)
     flagged = [Words(text) for text, result in zip(texts, detector(texts), strict=True) if result["label"] == "toxic"]
     vocabulary = sorted({word for words in flagged for word in words.lower if g.is_content_word(word)})
     results = zip(vocabulary, detector(vocabulary), strict=True)

@@ -9,11 +9,13 @@ from sibyl_hf.text import grammar as g
 from sibyl_hf.text import lexicon
 from sibyl_hf.text.sentences import sentence_spans
 from sibyl_hf.text.words import Words, word_set
-from sibyl_hf.toxicity.word_classes import is_plain_abuse
+from sibyl_hf.toxicity.word_lists import is_plain_abuse
 
 WINDOW_WORDS = 64
 _UNDILUTED = 24
-_BEFORE, _AFTER = 12, 6
+"""In a text of so few words, toxic-bert still finds an insult."""
+_BEFORE = 12
+_AFTER = 6
 _TARGETS = word_set("you you're youre your yourself u ur he's she's they're them")
 _OTHERS = word_set("he she they")
 _OVERLAP = 12
@@ -22,25 +24,35 @@ _SPLIT_BLOCK = 20_000
 _WORD = re.compile(r"\S{1,14}")
 
 
-def windows(text: str) -> list[tuple[int, int]]:
-    """Offsets of windows that cover every word, and of the abusive passages within the longer ones."""
+def windows(text: str, single_out: bool = True) -> list[tuple[int, int]]:
+    """Offsets of windows of whole sentences that cover every word.
+
+    Args:
+        text: The text.
+        single_out: Add a window for each passage that aims an abusive word at someone. Most scorers miss one insult
+            among 60 harmless words. The words only say where to look, and the scorer still decides.
+    """
     if len(text) < _SPLIT_BLOCK and len(_WORD.findall(text)) <= _UNDILUTED:
         return [(len(text) - len(text.lstrip()), len(text.rstrip()))] if text.strip() else []
     found: list[tuple[int, int]] = []
-    passages, room = list[tuple[int, int]](), 0
+    passages: list[tuple[int, int]] = []
+    room = 0
     for start, end, size in _pieces(text):
         if size <= room:
-            found[-1], room = (found[-1][0], end), room - size
+            found[-1] = (found[-1][0], end)
+            room -= size
         else:
             found.append((start, end))
             room = WINDOW_WORDS - size
-        passages += _abusive_passages(text, start, end, size)
+        if single_out:
+            passages += _abusive_passages(text, start, end, size)
     return sorted({*found, *passages})
 
 
 def _abusive_passages(text: str, start: int, end: int, size: int) -> Iterator[tuple[int, int]]:
     """A sentence with aimed abuse or, if it is long, the words around each such word."""
-    words, done = Words(text[start:end]), 0
+    words = Words(text[start:end])
+    done = 0
     for index in [index for index, word in enumerate(words.lower) if is_plain_abuse(word) and _is_aimed(words, index)]:
         if size <= _UNDILUTED:
             yield start, end

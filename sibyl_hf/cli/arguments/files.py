@@ -39,4 +39,6 @@ def _augment(parser: Parser) -> None:
 def _toxicity(parser: Parser) -> None:
     add_input_and_output(parser)
     shared.add_toxicity_model(parser)
-    parser.option("--threshold", 0.5, "the toxicity from which a row is labelled toxic", share)
+    parser.option(
+        "--threshold", None, "the toxicity from which a row is toxic; by default 0.5, or what the model saved", share
+    )
