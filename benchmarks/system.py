@@ -1,7 +1,6 @@
-"""Whole-system figures: the pipeline, the server, the trainer's batches and the commands.
+"""Whole-system figures: the pipeline, the trainer's batches and the commands.
 
 python benchmarks/system.py pipeline TOXIC_DATA
-python benchmarks/system.py server TOXIC_DATA
 python benchmarks/system.py trainer LABELLED_DATA
 python benchmarks/system.py commands LABELLED_DATA
 """
@@ -9,13 +8,11 @@ python benchmarks/system.py commands LABELLED_DATA
 from __future__ import annotations
 
 import argparse
-import asyncio
 import csv
 import os
 import subprocess
 import sys
 import time
-from collections import Counter
 from collections.abc import Callable
 from itertools import cycle, islice
 from pathlib import Path
@@ -23,8 +20,6 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import datasets
-import httpx
-import psutil
 import transformers
 
 import sibyl_hf
@@ -77,37 +72,6 @@ def pipeline(splits: Any) -> None:
         print(f"Without the model, {name}: {timed(instant, inputs)[0]:.2f} s")
 
 
-def server(splits: Any) -> None:
-    texts = [text for text in comments(splits, 2000) if len(text.split()) <= 30]
-
-    async def load(url: str, clients: int, requests: int) -> Counter[int]:
-        pending, statuses = iter(islice(cycle(texts), requests)), Counter[int]()
-
-        async def client(session: httpx.AsyncClient) -> None:
-            for text in pending:
-                body = {"comment": {"text": text}, "requestedAttributes": {"TOXICITY": {}}}
-                statuses[(await session.post(f"{url}/v1alpha1/comments:analyze", json=body)).status_code] += 1
-
-        async with httpx.AsyncClient(
-            timeout=120, limits=httpx.Limits(max_connections=None), trust_env=False
-        ) as session:
-            await asyncio.gather(*(client(session) for _ in range(clients)))
-        return statuses
-
-    with subprocess.Popen(
-        [*SIBYL, "serve", "--port", "0", "--queue", "64"], stdout=subprocess.PIPE, text=True
-    ) as process:
-        try:
-            assert process.stdout is not None
-            url = process.stdout.readline().split()[-1]
-            for clients, requests in ((1, 100), (32, 300), (200, 600), (200, 600), (200, 600)):
-                seconds, statuses = timed(asyncio.run, load(url, clients, requests))
-                memory = psutil.Process(process.pid).memory_info().rss / 2**20
-                print(f"{clients} clients: {statuses[200] / seconds:.0f} answers/s, {dict(statuses)}, {memory:.0f} MB")
-        finally:
-            process.terminate()
-
-
 def trainer(splits: Any) -> None:
     experiment, rows = experiment_on(splits, "topic", rows_per_class=16, steps=12), []
     for name in ("plain", "default", "RandomCharDel", "ChangeSynonym", "SentMix", "INVSIB"):
@@ -157,7 +121,7 @@ def commands(splits: Any) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (pipeline, server, trainer, commands)}
+    parts = {part.__name__: part for part in (pipeline, trainer, commands)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("part", choices=parts)
     parser.add_argument("data", help="a dataset folder or a Hub name")

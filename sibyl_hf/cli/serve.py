@@ -6,32 +6,57 @@ import os
 import socket
 from argparse import Namespace
 from ipaddress import ip_address
+from pathlib import Path
 
+from sibyl_hf.data.errors import InputError, Option
 from sibyl_hf.extras import require
+from sibyl_hf.server.feedback import FeedbackFile
+from sibyl_hf.server.scheduler import Scheduler
+from sibyl_hf.server.settings import Settings
 from sibyl_hf.toxicity.columns import shared_scorer
 from sibyl_hf.toxicity.detector import Options, ToxicityDetector
 
 
-def is_loopback(host: str) -> bool:
+def serve(args: Namespace) -> None:
+    # Mistakes are found before the model is loaded, which takes seconds.
+    Options(args.method)
+    create_app = require("sibyl_hf.server.app", "serve").create_app
+    http_server = require("sibyl_hf.server.connections", "serve").http_server
+    settings = _settings(args)
+    scorer = shared_scorer(args.model, args.toxic_label)
+    detector = ToxicityDetector(scorer, method=args.method, threshold=args.threshold)
+    with Scheduler(detector, args.queue) as scheduler:
+        server = http_server(create_app(scheduler, settings), args.queue)
+        with _listener(args.host, args.port) as listener:
+            host = f"[{args.host}]" if listener.family == socket.AF_INET6 else args.host
+            print(f"Listening on http://{host}:{listener.getsockname()[1]}", flush=True)
+            server.run([listener])
+
+
+def _settings(args: Namespace) -> Settings:
+    # A key that was read from a file often ends in a line break, which no header can carry.
+    key = (args.key or os.environ.get("SIBYL_API_KEY", "")).strip()
+    if not key and not _is_loopback(args.host):
+        raise InputError(f"To listen on {args.host!r}, set a key in SIBYL_API_KEY or with ", Option("key"), ".")
+    return Settings(
+        key=key,
+        model_name=f"sibyl-{Path(args.model).name}",  # Clients need not learn the folders above it.
+        origins=args.allow_origin or (),
+        feedback=FeedbackFile(args.feedback) if args.feedback else None,
+        drop_unsupported_attributes=args.drop_unsupported_attributes,
+        trust_languages=args.trust_languages,
+    )
+
+
+def _is_loopback(host: str) -> bool:
     try:
         return ip_address(host).is_loopback
     except ValueError:
         return host == "localhost"
 
 
-def serve(args: Namespace) -> None:
-    key = args.key or os.environ.get("SIBYL_API_KEY")
-    if not key and not is_loopback(args.host):
-        raise ValueError(f"To listen on {args.host!r}, set a key in SIBYL_API_KEY or with --key.")
-    if args.port > 65535:
-        raise ValueError("--port must be at most 65535.")
-    Options(args.method)
-    uvicorn, app = require("uvicorn", "serve"), require("sibyl_hf.server.app", "serve")
-    detector = ToxicityDetector(shared_scorer(args.model, args.toxic_label), method=args.method)
-    # The access log would hold each request's URL, and with it the key.
-    config = uvicorn.Config(app.create_app(detector, key, args.queue), access_log=False, log_level="warning", ws="none")
-    is_v6 = ":" in args.host
-    with socket.create_server((args.host, args.port), family=socket.AF_INET6 if is_v6 else socket.AF_INET) as listener:
-        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        print(f"Listening on http://{f'[{args.host}]' if is_v6 else args.host}:{listener.getsockname()[1]}", flush=True)
-        uvicorn.Server(config).run([listener])
+def _listener(host: str, port: int) -> socket.socket:
+    listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    # An answer is written in two parts, and the second would otherwise wait 40 ms for the first to be acknowledged.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener

@@ -1,1 +1,1 @@
-"""A server that speaks the Perspective API's protocol."""
+"""A moderation server that speaks the protocols of the Perspective API and of OpenAI's moderation API."""

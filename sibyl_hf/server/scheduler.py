@@ -1,0 +1,184 @@
+"""Share one model fairly among callers on any number of threads."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Future, InvalidStateError
+from contextlib import contextmanager, suppress
+from itertools import islice
+from operator import attrgetter
+from threading import Condition, Thread
+from typing import TYPE_CHECKING, NamedTuple, Self
+
+from sibyl_hf.server.job import Job, Result
+from sibyl_hf.toxicity.scorers import ScorerError
+
+if TYPE_CHECKING:
+    from sibyl_hf.toxicity.detector import ToxicityDetector
+    from sibyl_hf.toxicity.windows import Window
+
+QUEUE_SIZE = 256
+TURN_BYTES = 4000
+"""A turn holds about this much text: 1,000 tokens, past which a larger batch is hardly faster on a CPU."""
+SHARE_BYTES = 1000
+"""What one job gets of a turn, so that a long job does not lengthen the turns that short ones wait through."""
+
+
+class QueueFullError(RuntimeError):
+    """The queue is full, and this was the largest job."""
+
+
+class _Share(NamedTuple):
+    """A job's windows in one turn."""
+
+    job: Job
+    windows: list[Window]
+
+
+class Scheduler:
+    """Runs a detector on one thread, in short turns that many callers' windows share.
+
+    Each turn goes to the jobs with the least work left, so a short comment passes long ones. The oldest job also gets a
+    window of every turn, so no stream of short ones can hold it up for ever.
+
+    Args:
+        detector: What judges the texts. Nothing else should call it, or its model, meanwhile.
+        capacity: How many jobs may be unfinished at once. Past that, the largest fails with `QueueFullError`.
+
+    Example:
+        >>> from sibyl_hf import ToxicityDetector
+        >>> with Scheduler(ToxicityDetector(lambda texts: [0.9] * len(texts))) as scheduler:
+        ...     scheduler(["You fool."])[0]["label"]
+        'toxic'
+    """
+
+    def __init__(self, detector: ToxicityDetector, capacity: int = QUEUE_SIZE) -> None:
+        self.detector = detector
+        self._capacity = capacity
+        self._jobs: list[Job] = []  # The oldest comes first.
+        self._closed = False
+        self._changed = Condition()
+        self._worker = Thread(target=self._work, name="sibyl-scheduler", daemon=True)
+        self._worker.start()
+
+    def __call__(self, texts: Sequence[str], language: str | None = None, **options: object) -> list[Result]:
+        """`submit`, and wait for the results."""
+        return self.submit(texts, language, **options).result()
+
+    def submit(self, texts: Sequence[str], language: str | None = None, **options: object) -> Future[list[Result]]:
+        """Queue some texts as one job. Cancelling the future drops whatever is left of it.
+
+        Args:
+            texts: The texts. The future gets one result for each, in order.
+            language: The texts' language, if it is not to be detected.
+            options: The detector's options for this job, such as `method` and `explain`.
+        """
+        job = Job(self.detector, [texts] if isinstance(texts, str) else texts, language, options)
+        with self._changed:
+            if self._closed:
+                raise RuntimeError("The scheduler is closed.")
+            self._jobs = [*self._unfinished(), job]
+            if len(self._jobs) > self._capacity:
+                # Refusing the newcomer instead would let long comments that fill the queue shut out short ones.
+                largest = max(reversed(self._jobs), key=attrgetter("remaining"))
+                self._jobs.remove(largest)
+                _fail(largest, QueueFullError("The queue is full. Try again shortly."))
+            self._changed.notify()
+        return job.future
+
+    @property
+    def waiting(self) -> int:
+        """How many jobs are unfinished."""
+        return len(self._unfinished())
+
+    def close(self) -> None:
+        """Cancel the unfinished jobs, and wait for the turn in progress to end."""
+        with self._changed:
+            self._closed = True
+            for job in self._jobs:
+                job.future.cancel()
+            self._changed.notify()
+        self._worker.join()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_error: object) -> None:
+        self.close()
+
+    def _unfinished(self) -> list[Job]:
+        return [job for job in self._jobs if not job.future.done()]
+
+    def _work(self) -> None:
+        while self._wait_for_jobs():
+            self._run_turn()
+
+    def _wait_for_jobs(self) -> bool:
+        """Return False once the scheduler is closed."""
+        with self._changed:
+            self._jobs = self._unfinished()
+            self._changed.wait_for(lambda: self._jobs or self._closed)
+            return not self._closed
+
+    def _run_turn(self) -> None:
+        shares = _plan_turn(self._unfinished())
+        while shares:
+            # Only jobs with the same options can share a call to the detector.
+            options = shares[0].job.options
+            self._judge([share for share in shares if share.job.options == options])
+            shares = [share for share in shares if share.job.options != options]
+
+    def _judge(self, shares: list[_Share]) -> None:
+        windows = [window for share in shares for window in share.windows]
+        try:
+            verdicts = iter(self.detector.judge_windows(windows, **shares[0].job.options))
+        except BaseException as error:
+            if len(shares) == 1:
+                _fail(shares[0].job, error)
+                return
+            # One text that breaks the scorer must not fail the others in its batch.
+            for share in shares:
+                self._judge([share])
+            return
+        for job, own in shares:
+            job.record(list(islice(verdicts, len(own))))
+            if job.is_handed_out:
+                _finish(job)
+
+
+def _plan_turn(jobs: list[Job]) -> list[_Share]:
+    """Deal out one turn among the jobs, which come oldest first."""
+    shares = []
+    room = TURN_BYTES
+    for job in sorted(jobs, key=attrgetter("remaining")):
+        if room <= 0 and job is not jobs[0]:
+            continue
+        # The oldest job gets a window even when there is no room left.
+        budget = max(min(room, SHARE_BYTES), 1)
+        with _errors_go_to(job):
+            windows, spent = job.take(budget)
+            shares.append(_Share(job, windows))
+            room -= spent
+    return shares
+
+
+@contextmanager
+def _errors_go_to(job: Job) -> Iterator[None]:
+    """Hand an error to the job's caller, so that the worker lives on."""
+    try:
+        yield
+    except BaseException as error:
+        _fail(job, error)
+
+
+def _finish(job: Job) -> None:
+    with _errors_go_to(job):
+        job.future.set_result(job.results())
+
+
+def _fail(job: Job, error: BaseException) -> None:
+    if not isinstance(error, Exception):
+        # A tokenizer written in Rust panics with a BaseException, which no caller expects.
+        error = ScorerError(f"The scorer stopped with {type(error).__name__}.")
+    with suppress(InvalidStateError):  # The caller has cancelled it.
+        job.future.set_exception(error)
