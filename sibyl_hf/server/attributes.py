@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from sibyl_hf.server.job import Result
+from sibyl_hf.toxicity.results import Result
 
 TOXICITY = "TOXICITY"
 _LABELS = {

@@ -12,14 +12,14 @@ from sibyl_hf.server import moderations, perspective
 from sibyl_hf.server.attributes import attribute_scores
 from sibyl_hf.server.errors import ApiError, Json, Problem
 from sibyl_hf.server.incoming import read_body, unless_abandoned
-from sibyl_hf.server.job import Result
-from sibyl_hf.server.languages import Languages, primary
+from sibyl_hf.server.languages import Languages
 from sibyl_hf.server.metrics import Metrics
 from sibyl_hf.server.scheduler import QueueFullError, Scheduler
 from sibyl_hf.server.settings import Settings
 from sibyl_hf.server.suggestions import Suggestion
 from sibyl_hf.toxicity.language import detect_language
 from sibyl_hf.toxicity.perspective import TRUST_LANGUAGES_HEADER
+from sibyl_hf.toxicity.results import Result
 
 logger = logging.getLogger(__name__)
 
@@ -40,7 +40,7 @@ class Endpoints:
         analysis = perspective.Analysis(message, self._offered, self._settings.drop_unsupported_attributes)
         languages = Languages(self._scheduler.detector, message.languages)
         is_trusted = self._settings.trust_languages or request.headers.get(TRUST_LANGUAGES_HEADER) == "true"
-        language = primary(languages.readable[0]) if is_trusted and languages.readable else None
+        language = languages.readable[0] if is_trusted and languages.readable else None
         results = await self._judge(request, analysis.texts, language)
         self._metrics.comments.labels(results[0]["label"] if languages.is_checked(results[0]) else "unknown").inc()
         return analysis.answer(results, languages)

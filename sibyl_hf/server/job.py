@@ -6,15 +6,9 @@ from collections import deque
 from collections.abc import Mapping, Sequence
 from concurrent.futures import Future
 from itertools import islice
-from typing import TYPE_CHECKING, Any
 
-if TYPE_CHECKING:
-    from sibyl_hf.toxicity.detector import ToxicityDetector
-    from sibyl_hf.toxicity.results import Verdict
-    from sibyl_hf.toxicity.windows import Cut, Window
-
-Result = dict[str, Any]
-"""What the toxicity pipeline gives for one text."""
+from sibyl_hf.toxicity.detector import ToxicityDetector
+from sibyl_hf.toxicity.results import Cut, Result, Verdict, Window
 
 _FIXED_COST = 20
 """Even a text of one letter has special tokens and a place in a batch, which cost about as much as this many bytes."""

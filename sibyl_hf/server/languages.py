@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
-from sibyl_hf.server.job import Result
+from sibyl_hf.data.errors import InputError
+from sibyl_hf.toxicity.detector import ToxicityDetector
+from sibyl_hf.toxicity.language import ANY_LANGUAGE
+from sibyl_hf.toxicity.options import language_codes
+from sibyl_hf.toxicity.results import Result
 
-if TYPE_CHECKING:
-    from sibyl_hf.toxicity.detector import ToxicityDetector
 
-
-def primary(tag: str) -> str:
-    """`pt` for `pt-BR` and `pt_BR`."""
-    return tag.lower().replace("_", "-").partition("-")[0]
+def _is_language(tag: str) -> bool:
+    try:
+        language_codes([tag])
+    except InputError:
+        return False
+    return True
 
 
 def detected(result: Result) -> list[str]:
@@ -24,14 +27,15 @@ class Languages:
     """The languages that a request names. Forums send their site's language, so they are a hint and no more.
 
     Attributes:
-        named: The tags, as the request spells them.
+        named: The tags, as the request spells them. One that is no language is ignored: an error would let the
+            comment through.
         readable: Those of them that the model reads.
     """
 
     def __init__(self, detector: ToxicityDetector, named: Sequence[str] = ()) -> None:
         self._detector = detector
-        self.named = list(named)
-        self.readable = [tag for tag in named if detector.reads(primary(tag))]
+        self.named = list(filter(_is_language, named))
+        self.readable = list(filter(detector.reads, self.named))
 
     def is_checked(self, result: Result) -> bool:
         """Whether a result may be reported. A low score on text that the model could not read would pass for "safe"."""
@@ -46,7 +50,7 @@ class Languages:
     def scored_as(self, result: Result) -> list[str]:
         """The languages in which the model read the comment."""
         found = [code for code in detected(result) if self._detector.reads(code)]
-        return self.readable or found or sorted(self._detector.languages - {"*"})
+        return self.readable or found or sorted(self._detector.languages - {ANY_LANGUAGE})
 
     def unsupported(self, result: Result) -> list[str]:
         """The languages to blame for a result that is not checked."""

@@ -10,8 +10,8 @@ from pydantic import Field, field_validator
 
 from sibyl_hf.server.attributes import TOXICITY, attribute_scores
 from sibyl_hf.server.errors import ApiError, Json, Problem
-from sibyl_hf.server.job import Result
 from sibyl_hf.server.messages import Message, Text
+from sibyl_hf.toxicity.results import Result
 
 MAX_BODY_BYTES = 1024 * 1024
 MAX_INPUTS = 2048

@@ -9,10 +9,10 @@ from pydantic import BeforeValidator, Field
 
 from sibyl_hf.server.attributes import attribute_scores, plain_name
 from sibyl_hf.server.errors import ApiError, Json, Problem
-from sibyl_hf.server.job import Result
 from sibyl_hf.server.languages import Languages, detected
 from sibyl_hf.server.messages import Message, Text, quotable
 from sibyl_hf.text.sentences import sentence_spans
+from sibyl_hf.toxicity.results import Result
 
 MAX_TEXT_BYTES = 20_480
 """Perspective's own limit."""

@@ -8,14 +8,12 @@ from contextlib import contextmanager, suppress
 from itertools import islice
 from operator import attrgetter
 from threading import Condition, Thread
-from typing import TYPE_CHECKING, NamedTuple, Self
+from typing import NamedTuple, Self
 
-from sibyl_hf.server.job import Job, Result
+from sibyl_hf.server.job import Job
+from sibyl_hf.toxicity.detector import ToxicityDetector
+from sibyl_hf.toxicity.results import Result, Window
 from sibyl_hf.toxicity.scorers import ScorerError
-
-if TYPE_CHECKING:
-    from sibyl_hf.toxicity.detector import ToxicityDetector
-    from sibyl_hf.toxicity.windows import Window
 
 QUEUE_SIZE = 256
 TURN_BYTES = 4000

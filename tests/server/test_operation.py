@@ -188,7 +188,7 @@ def test_no_comment_or_key_reaches_a_log_a_metric_or_an_error(start, caplog, cap
         request("Hi", requestedAttributes={comment: {}}),
         request("Hi", requestedAttributes={comment: comment}),
         request(GERMAN + comment, languages=[comment]),
-        request("12345", languages=[comment]),
+        request("12345", languages=[f"de-{comment}"]),
         comment,
     ]
     responses = [server.post(path, json=body) for path in (ANALYZE, SUGGEST, MODERATIONS) for body in bodies]

@@ -46,7 +46,7 @@ def test_googles_client_works_unmodified(server):
     assert raised.value.error_details[0]["languageNotSupportedByAttributeError"]["detectedLanguages"] == ["de"]
 
 
-@pytest.mark.parametrize("site", ["en", "de", "es", "fr", "pt"])
+@pytest.mark.parametrize("site", ["en", "de", "es", "fr", "pt-BR", "", "no such language"])
 def test_coral_catches_an_english_insult_whatever_the_sites_language(server, site):
     assert coral_rejects(server, "You are a moron.", site)
     assert coral_rejects(server, "moron", site, "TOXICITY@6")
