@@ -54,7 +54,7 @@ async def unless_abandoned(request: Request, work: Future[_Value]) -> _Value:
     # Once the body has been read, the only message still to come is that the client has left.
     left = asyncio.ensure_future(request.receive())
     try:
-        await asyncio.wait([finished, left], return_when=asyncio.FIRST_COMPLETED)
+        await asyncio.wait((finished, left), return_when=asyncio.FIRST_COMPLETED)
         if not finished.done():
             raise ClientDisconnect
         return finished.result()

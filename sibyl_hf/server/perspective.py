@@ -54,11 +54,11 @@ class CommentRequest(Message):
 
 class AttributeParameters(Message):
     score_type: Literal["PROBABILITY", "SCORE_TYPE_UNSPECIFIED"] | None = None
-    score_threshold: float | None = Field(None, allow_inf_nan=False)
+    score_threshold: float | None = Field(default=None, allow_inf_nan=False)
 
 
 class AnalyzeRequest(CommentRequest):
-    requested_attributes: dict[Text, AttributeParameters | None] = Field({}, max_length=MAX_ATTRIBUTES)
+    requested_attributes: dict[Text, AttributeParameters | None] = Field(default={}, max_length=MAX_ATTRIBUTES)
     span_annotations: bool | None = None
     drop_unsupported_attributes: bool | None = None
 

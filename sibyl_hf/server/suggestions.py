@@ -17,7 +17,7 @@ _MEANS_ALLOWED = "APPROVED"
 
 
 class Score(Message):
-    value: float = Field(0.0, ge=0, le=1)  # Google's own libraries leave out a value of zero.
+    value: float = Field(default=0.0, ge=0, le=1)  # Google's own libraries leave out a value of zero.
 
 
 class SuggestedScores(Message):
