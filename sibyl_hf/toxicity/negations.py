@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from sibyl_hf.text.edits import splice
-from sibyl_hf.text.negating import without_cue
 from sibyl_hf.text.negation import find_negations, has_cue
+from sibyl_hf.text.rewrites.affirm import without_cue
 from sibyl_hf.text.words import Edit, Words
 from sibyl_hf.toxicity.results import Window
 
