@@ -15,7 +15,8 @@ import numpy as np
 
 from sibyl_hf import TRANSFORMS
 from sibyl_hf.evaluation.comparison_table import markdown_table
-from sibyl_hf.evaluation.subject import Subject, source_rows
+from sibyl_hf.evaluation.sources import source_rows
+from sibyl_hf.evaluation.subject import as_subject
 from sibyl_hf.transforms.rows import Rows, Setting
 
 JUDGE = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
@@ -29,11 +30,11 @@ def main() -> None:
     )
     parser.add_argument("--rows", type=int, default=1500)
     args = parser.parse_args()
-    judge, lines = Subject(JUDGE), []
+    judge, lines = as_subject(JUDGE), []
     for data in args.data:
-        sources = source_rows(judge, datasets.load_dataset(data), args.rows, seed=0)
+        sources = source_rows(judge, datasets.load_dataset(data)).sample(args.rows, seed=0)
         right = np.flatnonzero(judge(sources.texts).argmax(1) == np.argmax(sources.labels, 1))
-        texts, labels = [sources.texts[row] for row in right], [sources.labels[row] for row in right]
+        texts, labels = [sources.texts[row] for row in right], [sources.labels[row].tolist() for row in right]
         for name in args.transforms:
             rows = Rows(list(texts), list(labels), range(len(texts)))
             TRANSFORMS[name]().apply(rows, Setting(sources.classes, "sentiment"))

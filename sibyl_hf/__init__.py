@@ -16,6 +16,9 @@ if TYPE_CHECKING:
     from sibyl_hf.evaluation.attacks import attack as attack
     from sibyl_hf.evaluation.comparison import compare as compare
     from sibyl_hf.evaluation.embeddings import plot_embeddings as plot_embeddings
+    from sibyl_hf.evaluation.prediction import predict as predict
+    from sibyl_hf.evaluation.prediction import predict_file as predict_file
+    from sibyl_hf.evaluation.scoring import evaluate as evaluate
     from sibyl_hf.evaluation.suites import run_suites as run_suites
     from sibyl_hf.toxicity.detector import ToxicityDetector as ToxicityDetector
     from sibyl_hf.toxicity.perspective import PerspectiveScorer as PerspectiveScorer
@@ -30,6 +33,9 @@ _HOMES = {
     "attack": "evaluation.attacks",
     "compare": "evaluation.comparison",
     "plot_embeddings": "evaluation.embeddings",
+    "evaluate": "evaluation.scoring",
+    "predict": "evaluation.prediction",
+    "predict_file": "evaluation.prediction",
     "run_suites": "evaluation.suites",
     "ToxicityDetector": "toxicity.detector",
     "PerspectiveScorer": "toxicity.perspective",

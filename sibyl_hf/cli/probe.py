@@ -1,24 +1,25 @@
-"""`sibyl test` and `sibyl attack`."""
+"""`sibyl evaluate`, `sibyl test` and `sibyl attack`."""
 
 from __future__ import annotations
 
 from argparse import Namespace
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
-from typing import Any
 
 import transformers
+from datasets import Dataset
 
-from sibyl_hf.cli.sources import load_labelled, read_options, say
+from sibyl_hf.cli.sources import describe_texts, read_options, say
 from sibyl_hf.data.errors import InputError, Option
 from sibyl_hf.data.files.reader import open_source
+from sibyl_hf.data.files.source import Source
 from sibyl_hf.data.guard import OutputFolder, claim_folder
-from sibyl_hf.evaluation import attacks, suites
-from sibyl_hf.evaluation.embeddings import plot_embeddings
-from sibyl_hf.evaluation.report import REPORT_FILES
+from sibyl_hf.evaluation import attacks, scoring, suites
+from sibyl_hf.evaluation.model_input import options_for
+from sibyl_hf.evaluation.report import PAGE_FILES, REPORT_FILES, Report
+from sibyl_hf.evaluation.sources import TEST_SPLITS, DataOptions
+from sibyl_hf.evaluation.subject import Subject, as_subject
 from sibyl_hf.extras import require
-from sibyl_hf.models.heads import classes_of
-from sibyl_hf.models.inference import load
 
 _PLOT = "embeddings.png"
 
@@ -27,27 +28,42 @@ def _claim(args: Namespace, names: Sequence[str]) -> AbstractContextManager[Outp
     return claim_folder(args.out, names, args.overwrite) if args.out else nullcontext()
 
 
-def _subject(args: Namespace) -> dict[str, Any]:
-    """The model, the rows and the options that describe them, as the evaluation functions take them."""
+def _subject(args: Namespace) -> Subject:
     transformers.logging.disable_progress_bar()
-    source = open_source(args.data, read_options(args), args.split, prefer=("test", "validation", "train"))
-    source.require_labels()
-    model, tokenizer = load(args.model)
-    splits, schema = load_labelled(args, {"test": source}, classes_of(model.config))
+    subject = as_subject(args.model)
+    if args.multi_label and not subject.multi_label:
+        raise InputError("This model picks one class a row, so it cannot be scored on multi-label rows.")
+    return subject
+
+
+def _data_options(args: Namespace, source: Source) -> DataOptions:
     return {
-        "model": (model, tokenizer),
-        "dataset": splits["test"],
-        "text_column": schema.text_columns[0] if len(schema.text_columns) == 1 else schema.text_columns,
-        "label_column": schema.label_column,
+        "text_column": source.text_columns,
+        "label_column": source.require_labels(),
         "classes": args.classes or source.noted_classes,
-        "seed": args.seed,
     }
 
 
-def _show(report: Any, args: Namespace) -> None:
+def _load(args: Namespace) -> tuple[Subject, Dataset, DataOptions]:
+    """The model, the rows to test it on, and how to read them."""
+    subject = _subject(args)
+    source = open_source(args.data, options_for(subject, read_options(args)), args.split, prefer=TEST_SPLITS)
+    options = _data_options(args, source)
+    say(describe_texts(source))
+    return subject, source.dataset(), options
+
+
+def show_report(report: Report, args: Namespace) -> None:
     print(report)
     if args.out:
         print(f"\nThe report is {args.out / 'report.html'}.")
+
+
+def evaluate(args: Namespace) -> None:
+    with _claim(args, PAGE_FILES) as folder:
+        subject, rows, options = _load(args)
+        report = scoring.evaluate(subject, rows, folder, args.threshold, args.positive, **options)
+    show_report(report, args)
 
 
 def test(args: Namespace) -> int:
@@ -56,12 +72,18 @@ def test(args: Namespace) -> int:
         if not args.out:
             raise InputError("The plot needs a folder. Pass ", Option("out"), ".")
     with _claim(args, [*REPORT_FILES, _PLOT] if args.umap else REPORT_FILES) as folder:
-        subject = _subject(args) | {"task": args.task}
-        report = suites.run_suites(**subject, suites=args.suites, size=args.size, generative=args.c2s, out=folder)
-        _show(report, args)
+        subject, rows, options = _load(args)
+        report = suites.run_suites(
+            subject, rows, args.task, args.suites, args.size, args.c2s, args.seed, folder, union=args.union, **options
+        )
+        show_report(report, args)
         if args.umap and folder:
+            from sibyl_hf.evaluation.embeddings import plot_embeddings  # matplotlib is slow to import.
+
             with folder.staged("plot") as draft:
-                plot_embeddings(**subject, out=draft / _PLOT)
+                plot_embeddings(
+                    subject, rows, args.task, seed=args.seed, out=draft / _PLOT, union=args.union, **options
+                )
     failing = [row["name"] for row in report["pipelines"] if row["accuracy"] < (args.fail_under or 0)]
     if failing:
         say(f"Below {args.fail_under:g}: {', '.join(failing)}.")
@@ -70,5 +92,6 @@ def test(args: Namespace) -> int:
 
 def attack(args: Namespace) -> None:
     with _claim(args, REPORT_FILES) as folder:
-        report = attacks.attack(**_subject(args), recipe=args.recipe, rows=args.rows, budget=args.budget, out=folder)
-    _show(report, args)
+        subject, rows, options = _load(args)
+        report = attacks.attack(subject, rows, args.recipe, args.rows, args.budget, args.seed, folder, **options)
+    show_report(report, args)

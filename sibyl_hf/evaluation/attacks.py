@@ -2,21 +2,28 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from enum import StrEnum
+from functools import partial
 from os import PathLike
 from statistics import fmean
 from time import perf_counter
-from typing import Any
+from typing import TypedDict, Unpack
 
 import numpy as np
 from tqdm.auto import tqdm
 
+from sibyl_hf.data.columns import Text
 from sibyl_hf.data.draws import Draws, fold
+from sibyl_hf.data.errors import InputError, Option
 from sibyl_hf.data.labels import top_class
 from sibyl_hf.evaluation.attack_recipes import RECIPES, AttackRecipe, Encoder, keeps_label
-from sibyl_hf.evaluation.report import Report, check_report_folder, failure
+from sibyl_hf.evaluation.defects import check_one_class_a_row
+from sibyl_hf.evaluation.report import REPORT_FILES, Kind, Report, check_report_folder, failure, worst_first
+from sibyl_hf.evaluation.sources import Data, DataOptions, source_rows
 from sibyl_hf.evaluation.statistics import wilson
-from sibyl_hf.evaluation.subject import Subject, source_rows
+from sibyl_hf.evaluation.subject import ModelLike, Subject, as_subject, joined
 from sibyl_hf.models.inference import Scores
 from sibyl_hf.text import grammar as g
 from sibyl_hf.text import lexicon
@@ -27,6 +34,20 @@ from sibyl_hf.text.words import Edit, Words
 MAX_CHANGED = 0.4
 """The largest share of a text's words that an attack may change, though two are always allowed."""
 _CONTEXT = 7
+"""The words on each side of an edit that are compared with the original's."""
+
+
+class Outcome(StrEnum):
+    FLIPPED = "flipped"
+    HELD = "held"
+    ALREADY_WRONG = "already wrong"
+
+
+class _RowResult(TypedDict):
+    text: str
+    outcome: str
+    queries: int
+    words_changed: float
 
 
 @dataclass
@@ -37,6 +58,8 @@ class _Search:
     recipe: AttackRecipe
     encoder: Encoder
     text: str
+    whole_row: Callable[[str], Text]
+    """Puts an edited text back among the row's other text columns."""
     true_class: int
     budget: int
     edits: list[Edit] = field(default_factory=list)
@@ -47,7 +70,7 @@ class _Search:
         """Scores for as many of the texts as the budget allows."""
         texts = texts[: self.budget - len(self.asked)]
         self.asked.update(texts)
-        return self.subject(texts)
+        return self.subject([self.whole_row(text) for text in texts])
 
     def run(self, draws: Draws) -> bool:
         words = Words(hide_defaults(self.text))
@@ -56,14 +79,17 @@ class _Search:
         for index in self._by_importance(words):
             if self.changed == most or len(self.asked) >= self.budget:
                 break
-            if not (options := self._options(words, index, draws)):
+            options = self._options(words, index, draws)
+            if not options:
                 continue
             scores = self.query([splice(self.text, self.edits + edits) for edits in options])
             flipped = scores.argmax(axis=1) != self.true_class
+            # Any option that flips the prediction beats all that only lower its probability.
             best = int(np.argmin(scores[:, self.true_class] - flipped))
             if flipped[best] or scores[best, self.true_class] < confidence:
                 self.edits += options[best]
-                self.changed, confidence = self.changed + 1, scores[best, self.true_class]
+                self.changed += 1
+                confidence = scores[best, self.true_class]
             if flipped[best]:
                 return True
         return False
@@ -86,23 +112,36 @@ class _Search:
         options = [words.replace(index, new) for new in candidates if keeps_label(words[index], new)]
         if not options or self.recipe.cosine is None:
             return options
-        start, end = words.start(max(index - _CONTEXT, 0)), words.end(min(index + _CONTEXT, len(words) - 1))
+        start = words.start(max(index - _CONTEXT, 0))
+        end = words.end(min(index + _CONTEXT, len(words) - 1))
         context = self.text[start:end]
         edited = [splice(context, [(a - start, b - start, new) for a, b, new in edits]) for edits in options]
         close = self.encoder.cosines(context, edited) >= self.recipe.cosine
         return [edits for edits, keep in zip(options, close, strict=True) if keep]
 
 
+def _target(row: Text) -> tuple[str, Callable[[str], Text]]:
+    """The text to edit, which is the longest of several columns, and a function that puts it back in its row."""
+    if isinstance(row, str):
+        return row, str
+    column = row.index(max(row, key=len))
+    return row[column], partial(_with_column, row, column)
+
+
+def _with_column(row: tuple[str, ...], column: int, text: str) -> Text:
+    return (*row[:column], text, *row[column + 1 :])
+
+
 def attack(
-    model: Any,
-    dataset: Any,
+    model: ModelLike,
+    dataset: Data,
     recipe: str = "textfooler",
     rows: int = 100,
     budget: int = 500,
     seed: int = 0,
     out: str | PathLike[str] | None = None,
     overwrite: bool = False,
-    **data_options: Any,
+    **data_options: Unpack[DataOptions],
 ) -> Report:
     """Try to flip a model's right predictions with edits that keep the true label.
 
@@ -116,39 +155,59 @@ def attack(
         out: A folder for the report and the successful attacks.
         overwrite: Replace files in `out` that we did not write, or that were edited since.
         data_options: `text_column`, `label_column`, and `classes`: the data's class names in the model's order.
+
+    Example:
+        >>> attack("router", tickets, "deepwordbug", rows=50)["success_rate"]  # doctest: +SKIP
+        0.42
     """
-    if (recipe := recipe.lower()) not in RECIPES:
-        raise ValueError(f"recipe= must be one of {list(RECIPES)}, not {recipe!r}.")
+    recipe = recipe.lower()
+    if recipe not in RECIPES:
+        raise InputError(Option("recipe"), f" must be one of {list(RECIPES)}, not {recipe!r}.")
     if rows < 1 or budget < 1:
-        raise ValueError("rows= and budget= must be at least 1.")
-    check_report_folder(out, overwrite)
-    subject, encoder = Subject(model), Encoder()
-    sources = source_rows(subject, dataset, rows, seed, **data_options)
-    started, first = perf_counter(), subject(sources.texts).argmax(axis=1)
-    outcomes: list[dict[str, Any]] = []
+        raise InputError(Option("rows"), " and ", Option("budget"), " must be at least 1.")
+    check_report_folder(out, overwrite, REPORT_FILES)
+    subject = as_subject(model)
+    check_one_class_a_row(subject)
+    sources = source_rows(subject, dataset, **data_options).sample(rows, seed)
+    encoder = Encoder()
+    started = perf_counter()
+    first_answers = subject(sources.texts).argmax(axis=1)
+    outcomes: list[_RowResult] = []
     failures = []
-    for row, text in enumerate(tqdm(sources.texts, unit="row", desc="Attacking")):
-        label = sources.labels[row]
-        search = _Search(subject, RECIPES[recipe], encoder, text, top_class(label), budget)
-        outcome = "already wrong"
-        if first[row] == search.true_class:
-            outcome = "flipped" if search.run(Draws(fold(fold(0, seed), row))) else "held"
+    for row, source in enumerate(tqdm(sources.texts, unit="row", desc="Attacking", leave=False)):
+        label = sources.labels[row].tolist()
+        text, whole_row = _target(source)
+        search = _Search(subject, RECIPES[recipe], encoder, text, whole_row, top_class(label), budget)
+        outcome = Outcome.ALREADY_WRONG
+        if first_answers[row] == search.true_class:
+            outcome = Outcome.FLIPPED if search.run(Draws(fold(fold(0, seed), row))) else Outcome.HELD
         share = search.changed / max(len(text.split()), search.changed, 1)
-        outcomes.append({"text": text, "outcome": outcome, "queries": len(search.asked), "words_changed": share})
-        if outcome == "flipped":
-            edited = splice(text, search.edits)
-            failures.append(failure(text, edited, label, subject([edited])[0], transform=recipe))
-    attacked = [one for one in outcomes if one["outcome"] != "already wrong"]
-    flipped = [one for one in attacked if one["outcome"] == "flipped"]
+        outcomes.append(
+            {"text": joined(source), "outcome": outcome.value, "queries": len(search.asked), "words_changed": share}
+        )
+        if outcome is Outcome.FLIPPED:
+            edited = whole_row(splice(text, search.edits))
+            failures.append(failure(source, edited, label, subject([edited])[0], recipe))
     results = {
+        "classes": [sources.classes.name(index) for index in range(sources.classes.count)],
+        "settings": {"recipe": recipe, "rows": len(outcomes), "budget": budget, "seed": seed},
+        "notes": sources.notes,
+        **_totals(outcomes),
+        "seconds": perf_counter() - started,
+        "rows": outcomes,
+        "failures": worst_first(failures),
+    }
+    return Report.of(Kind.ATTACK, subject.name, results).saved(out, overwrite)
+
+
+def _totals(outcomes: list[_RowResult]) -> dict[str, object]:
+    attacked = [one for one in outcomes if one["outcome"] != Outcome.ALREADY_WRONG]
+    flipped = [one for one in attacked if one["outcome"] == Outcome.FLIPPED]
+    return {
         "attacked": len(attacked),
         "successes": len(flipped),
         "success_rate": len(flipped) / len(attacked) if attacked else None,
         "interval": wilson(len(flipped), len(attacked)),
         "mean_queries": fmean(one["queries"] for one in attacked) if attacked else None,
         "mean_words_changed": fmean(one["words_changed"] for one in flipped) if flipped else None,
-        "seconds": perf_counter() - started,
-        "rows": outcomes,
     }
-    settings = {"recipe": recipe, "rows": len(outcomes), "budget": budget, "seed": seed}
-    return Report.of("attack", subject.name, sources.classes, settings, results, failures).saved(out, overwrite)

@@ -5,49 +5,34 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 from os import PathLike
-from typing import Any
+from typing import Unpack
 
 import numpy as np
 from tqdm.auto import tqdm
 
 from sibyl_hf.data.accuracy import row_scores
 from sibyl_hf.data.draws import fold
-from sibyl_hf.data.labels import Vector, checked_task, implied_task
-from sibyl_hf.evaluation.recipes import named_entry
-from sibyl_hf.evaluation.report import Report, check_report_folder, failure
-from sibyl_hf.evaluation.statistics import margin, wilson
-from sibyl_hf.evaluation.subject import Sources, Subject, source_rows
-from sibyl_hf.transforms.rows import Rows, Setting
-
-Step = tuple[str, str, Vector | None]
-"""A transform's name, and the text and label after it."""
-PIPELINES = ("ORIG", "INV", "SIB", "INVSIB", "TextMix", "SentMix", "WordMix")
-MINOR_SHARE = 0.2
-_MINOR_ADDITIONS = ("Link", "Emoji")
-"""After these, a class with up to `MINOR_SHARE` of the label is still clearly the wrong answer."""
-
-
-def transformed(pipeline: str, sources: Sources, chosen: Sequence[int], setting: Setting, key: int) -> Rows:
-    """Some source rows after one of the paper's pipelines, with a note of what was done to each."""
-    texts, labels = [sources.texts[row] for row in chosen], [sources.labels[row] for row in chosen]
-    rows = Rows(texts, list(labels), range(len(chosen)), partners={}, applied={})
-    if pipeline != "ORIG":
-        named_entry(pipeline).transform.apply(rows, setting, fold(key, pipeline))
-    return rows
-
-
-def setting_for(subject: Subject, sources: Sources, task: str | None) -> Setting:
-    task, partners = implied_task(checked_task(task), sources.classes), sources.partners
-    if task is None:
-        raise ValueError("Which transforms keep a label depends on the task. Pass task=: topic, sentiment or other.")
-    if task == "sentiment":
-        sources.classes.pole(1)  # Raises if the names do not say which class is positive.
-    return Setting(sources.classes, task, lambda: partners, fit=subject.window)
+from sibyl_hf.data.errors import InputError, Option
+from sibyl_hf.evaluation.class_scores import Numbers
+from sibyl_hf.evaluation.defects import (
+    Step,
+    are_right,
+    check_one_class_a_row,
+    is_defect,
+    is_readable,
+    setting_for,
+    show_their_label,
+)
+from sibyl_hf.evaluation.edits import Edited, by_pipeline, pipelines_for
+from sibyl_hf.evaluation.report import REPORT_FILES, Failure, Kind, Report, check_report_folder, failure, worst_first
+from sibyl_hf.evaluation.sources import Data, DataOptions, Sources, source_rows
+from sibyl_hf.evaluation.statistics import Interval, wilson
+from sibyl_hf.evaluation.subject import ModelLike, Subject, as_subject
 
 
 def run_suites(
-    model: Any,
-    dataset: Any,
+    model: ModelLike,
+    dataset: Data,
     task: str | None = None,
     suites: int = 100,
     size: int = 100,
@@ -55,7 +40,8 @@ def run_suites(
     seed: int = 0,
     out: str | PathLike[str] | None = None,
     overwrite: bool = False,
-    **data_options: Any,
+    union: str | None = None,
+    **data_options: Unpack[DataOptions],
 ) -> Report:
     """Test a model on suites made by each of the paper's pipelines, all from the same source rows.
 
@@ -69,76 +55,111 @@ def run_suites(
         seed: Decides the source rows and every edit.
         out: A folder for the report and the failing rows.
         overwrite: Replace files in `out` that we did not write, or that were edited since.
+        union: Of two classes, the one that a mixture has if either part has it. Under "other", mixtures need it.
         data_options: `text_column`, `label_column`, and `classes`: the data's class names in the model's order.
+
+    Example:
+        >>> report = run_suites("router", tickets, task="topic", suites=10)  # doctest: +SKIP
+        >>> report["transforms"][0]["name"]  # doctest: +SKIP
+        'RandomCharSubst'
     """
     if suites < 1 or size < 1:
-        raise ValueError("suites= and size= must be at least 1.")
-    check_report_folder(out, overwrite)
-    subject = Subject(model)
-    sources = source_rows(subject, dataset, suites * size, seed, **data_options)
-    setting = setting_for(subject, sources, task)
-    chosen = np.resize(np.arange(len(sources.texts)), suites * size).tolist()
-    right = np.take_along_axis(np.array(sources.labels), subject(sources.texts).argmax(1)[:, None], 1)[:, 0] > 0.5
-    summary, failures, tests = list[dict[str, Any]](), [], Counter[str]()
-    counted: set[str] = set()
-    # Under "other", nothing says how the labels of a mixture combine.
-    names = ("ORIG", "INV") if setting.task == "other" else PIPELINES
-    for pipeline in tqdm([*names, *["C2S"] * generative], unit="pipeline", desc="Testing"):
-        rows = transformed(pipeline, sources, chosen, setting, fold(0, seed))
-        scores = subject(rows.texts)
-        # Once the source rows run out, further suites repeat them, and do not narrow the interval.
-        distinct = max(2, -(-len(sources.texts) // size))
-        by_suite = row_scores(scores, np.array(rows.labels)).reshape(suites, size).mean(axis=1).tolist()
-        found = []
-        for at, source in enumerate(chosen):
-            partners = (rows.partners or {}).get(at, [])
-            fresh = rows.texts[at] != sources.texts[source] and rows.texts[at] not in counted
-            if fresh and right[[source, *partners]].all():
-                counted.add(rows.texts[at])  # A repeated test is no new evidence.
-                steps = (rows.applied or {}).get(at) or [(pipeline, rows.texts[at], (rows.labels or [])[at])]
-                if setting.task != "topic" and any(name == "WordMix" for name, _, _ in steps):
-                    continue  # Only a topic can still be read from shuffled words.
-                tests.update(name for name, _, _ in steps)
-                if _is_defect(scores[at], steps):
-                    found.append((source, steps))
-        subject([text for _, steps in found for _, text, _ in steps])
-        for source, steps in found:
-            # The blame goes to the first step after which the model is wrong.
-            name, text, label = next(
-                step for at, step in enumerate(steps, 1) if _is_defect(subject([step[1]])[0], steps[:at])
-            )
-            failures.append(
-                failure(sources.texts[source], text, label, subject([text])[0], transform=name, pipeline=pipeline)
-            )
-        accuracy, spread = float(np.mean(by_suite)), margin(by_suite[:distinct])
-        drop = summary[0]["accuracy"] - accuracy if summary else 0.0
+        raise InputError(Option("suites"), " and ", Option("size"), " must be at least 1.")
+    check_report_folder(out, overwrite, REPORT_FILES)
+    subject = as_subject(model)
+    check_one_class_a_row(subject)
+    sources = source_rows(subject, dataset, **data_options).sample(suites * size, seed)
+    setting = setting_for(subject, sources, task, union)
+    # Once the source rows run out, further suites repeat them.
+    chosen = np.resize(np.arange(len(sources)), suites * size).tolist()
+    finder = _DefectFinder(subject, sources, setting.task)
+    pipelines = pipelines_for(sources, setting) + (["C2S"] if generative else [])
+    summary: list[dict[str, object]] = []
+    accuracies = []
+    for pipeline in tqdm(pipelines, unit="pipeline", desc="Testing", leave=False):
+        tests = by_pipeline(pipeline, sources, chosen, setting, fold(0, seed))
+        scores = subject([test.text for test in tests])
+        accuracy, interval = _accuracy(scores, tests)
+        accuracies.append(accuracy)
         summary.append(
             {
                 "name": pipeline,
                 "accuracy": accuracy,
-                "margin": spread and min(spread, 1.0),
-                "drop": drop,
-                "defects": len(found),
+                "interval": interval,
+                "margin": (interval[1] - interval[0]) / 2,
+                "drop": accuracies[0] - accuracy,
+                "defects": finder.examine(pipeline, tests, scores),
             }
         )
-    settings = {"task": setting.task, "suites": suites, "size": size, "source rows": len(sources.texts), "seed": seed}
-    results = {"pipelines": summary, "transforms": _by_transform(tests, failures)}
-    return Report.of("suites", subject.name, sources.classes, settings, results, failures).saved(out, overwrite)
+    results = {
+        "classes": [sources.classes.name(index) for index in range(sources.classes.count)],
+        "settings": {"task": setting.task, "suites": suites, "size": size, "source rows": len(sources), "seed": seed},
+        "notes": sources.notes,
+        "pipelines": summary,
+        "transforms": finder.by_transform(),
+        "failures": worst_first(finder.failures),
+    }
+    return Report.of(Kind.SUITES, subject.name, results).saved(out, overwrite)
 
 
-def _is_defect(scores: Any, steps: Sequence[Step]) -> bool:
-    """Whether the predicted class is one that the label rules out. A share of a mixture or of the opinions is not."""
-    label = steps[-1][2]
-    minor = all(name.endswith(_MINOR_ADDITIONS) for name, _, own in steps if own and max(own) < 1)
-    return label is not None and label[int(scores.argmax())] <= (MINOR_SHARE if minor else 1e-9)
+def _accuracy(scores: Numbers, tests: Sequence[Edited]) -> tuple[float, Interval]:
+    """Weighted top-2 accuracy. Its interval counts source rows, since tests of one row are not independent."""
+    accuracy = float(row_scores(scores, np.array([test.label for test in tests])).mean())
+    rows = len({test.source for test in tests})
+    low, high = wilson(accuracy * rows, rows)
+    return accuracy, (min(low, accuracy), max(high, accuracy))
 
 
-def _by_transform(tests: Counter[str], failures: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    """Worst first, by the low end of the failure rate's interval, so that a few unlucky tests do not lead."""
-    defects = Counter(entry["transform"] for entry in failures)
-    rows: list[dict[str, Any]] = [
-        {"name": name, "tests": count, "defects": defects[name], "rate": defects[name] / count}
-        | {"interval": wilson(defects[name], count)}
-        for name, count in tests.items()
-    ]
-    return sorted(rows, key=lambda row: (-row["interval"][0], row["name"]))
+class _DefectFinder:
+    """Counts each transform's tests and collects the defects, over all the pipelines."""
+
+    def __init__(self, subject: Subject, sources: Sources, task: str | None) -> None:
+        self.failures: list[Failure] = []
+        self._subject = subject
+        self._sources = sources
+        self._task = task
+        self._is_fair_source = are_right(subject(sources.texts), sources) & show_their_label(sources, task)
+        self._tests = Counter[str]()
+        self._seen: set[object] = set()
+
+    def examine(self, pipeline: str, tests: Sequence[Edited], scores: Numbers) -> int:
+        """Take in one pipeline's results, and return its number of defects."""
+        defects = []
+        for test, row in zip(tests, scores, strict=True):
+            if self._counts(test):
+                self._seen.add(test.text)
+                self._tests.update(step.name for step in test.steps)
+                if is_defect(row, test.steps):
+                    defects.append(test)
+        self._subject([step.text for test in defects for step in test.steps])  # One batch is quicker than many.
+        for test in defects:
+            name, text, label = self._blamed(test.steps)
+            entry = failure(self._sources.texts[test.source], text, label, self._subject([text])[0], name)
+            entry["pipeline"] = pipeline
+            self.failures.append(entry)
+        return len(defects)
+
+    def _counts(self, test: Edited) -> bool:
+        is_new_evidence = bool(test.steps) and test.text not in self._seen
+        has_fair_sources = self._is_fair_source[[test.source, *test.partners]].all()
+        return bool(is_new_evidence and has_fair_sources and is_readable(test.steps, self._task))
+
+    def _blamed(self, steps: Sequence[Step]) -> Step:
+        """The first step after which the model is wrong."""
+        return next(step for at, step in enumerate(steps, 1) if is_defect(self._subject([step.text])[0], steps[:at]))
+
+    def by_transform(self) -> list[dict[str, object]]:
+        """Worst first, by the low end of the failure rate's interval, so that a few unlucky tests do not lead."""
+        defects = Counter(entry["transform"] for entry in self.failures)
+        intervals = {name: wilson(defects[name], count) for name, count in self._tests.items()}
+        ranked = sorted(self._tests, key=lambda name: (not defects[name], -intervals[name][0], name))
+        return [
+            {
+                "name": name,
+                "tests": self._tests[name],
+                "defects": defects[name],
+                "rate": defects[name] / self._tests[name],
+                "interval": intervals[name],
+            }
+            for name in ranked
+        ]

@@ -5,18 +5,22 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 
 from sibyl_hf.data.columns import Text
+from sibyl_hf.data.errors import InputError
 from sibyl_hf.defaults import model_path
 from sibyl_hf.models.devices import default_device, has_bf16, precision
-from sibyl_hf.models.heads import encoder_of
+from sibyl_hf.models.heads import MULTI_LABEL, encoder_of
 from sibyl_hf.models.inputs import Tokens, token_limit, tokenise
 from sibyl_hf.models.shared import mean_pool
+
+if TYPE_CHECKING:
+    from transformers import PreTrainedConfig, PreTrainedModel, PreTrainedTokenizerBase
 
 Scores = NDArray[np.float64]
 CPU_TOKENS_A_BATCH = 1024
@@ -45,6 +49,9 @@ def run_batches(
 ) -> Scores:
     """`read`'s row for each token sequence, in the order given."""
     budget = CPU_TOKENS_A_BATCH if model.device.type == "cpu" else GPU_TOKENS_A_BATCH
+    can_pad = tokenizer.pad_token_id is not None and getattr(model.config, "pad_token_id", 0) is not None
+    if not can_pad:
+        budget = 0  # Models such as GPT-2 come without a padding token, and so read one row at a time.
     rows = [row if isinstance(row, dict) else {"input_ids": row} for row in token_ids]
     order: list[int] = []
     parts = []
@@ -52,7 +59,7 @@ def run_batches(
     model.eval()
     with torch.no_grad(), precision(model.device, bf16):
         for batch in sorted_batches([len(row["input_ids"]) for row in rows], budget):
-            inputs = tokenizer.pad([rows[index] for index in batch], return_tensors="np")
+            inputs = tokenizer.pad([rows[index] for index in batch], padding=can_pad, return_tensors="np")
             tensors = {name: torch.from_numpy(array).to(model.device) for name, array in inputs.items()}
             parts.append(read(tensors).float().cpu().numpy())
             order += batch
@@ -60,14 +67,37 @@ def run_batches(
     return np.concatenate(parts).astype(np.float64)[np.argsort(order)]
 
 
-def _run(model: Any, tokenizer: Any, texts: Sequence[Text], max_length: int | None, read: Any) -> Scores:
+def _run(
+    model: PreTrainedModel,
+    tokenizer: PreTrainedTokenizerBase,
+    texts: Sequence[Text],
+    max_length: int | None,
+    read: Callable[[dict[str, torch.Tensor]], torch.Tensor],
+    bf16: bool | None = None,
+) -> Scores:
     limit = max_length or token_limit(model, tokenizer)
-    return run_batches(model, tokenizer, tokenise(tokenizer, texts, limit), read)
+    return run_batches(model, tokenizer, tokenise(tokenizer, texts, limit), read, bf16)
 
 
-def probabilities(model: Any, tokenizer: Any, texts: Sequence[Text], max_length: int | None = None) -> Scores:
-    """A single-label classifier's probabilities for each text."""
-    return _run(model, tokenizer, texts, max_length, lambda inputs: model(**inputs).logits.float().softmax(-1))
+def is_multi_label(config: PreTrainedConfig) -> bool:
+    """Whether each output is read by a sigmoid, as the stock pipeline decides it."""
+    return bool(config.problem_type == MULTI_LABEL or config.num_labels == 1)
+
+
+def probabilities(
+    model: PreTrainedModel,
+    tokenizer: PreTrainedTokenizerBase,
+    texts: Sequence[Text],
+    max_length: int | None = None,
+    bf16: bool | None = None,
+) -> Scores:
+    """A classifier's probabilities for each text. Those of a multi-label model need not sum to 1."""
+
+    def read(inputs: dict[str, torch.Tensor]) -> torch.Tensor:
+        logits = model(**inputs).logits.float()
+        return logits.sigmoid() if is_multi_label(model.config) else logits.softmax(-1)
+
+    return _run(model, tokenizer, texts, max_length, read, bf16)
 
 
 def embeddings(model: Any, tokenizer: Any, texts: Sequence[Text], max_length: int | None = None) -> Scores:
@@ -97,6 +127,16 @@ def load(name: str, kind: str = "AutoModelForSequenceClassification", **options:
     name = model_path(name)
     model = getattr(transformers, kind).from_pretrained(name, **options).to(default_device())
     return prefer_fast_attention(model), transformers.AutoTokenizer.from_pretrained(name)
+
+
+def load_classifier(name: str, bf16: bool | None = None) -> tuple[PreTrainedModel, PreTrainedTokenizerBase]:
+    """`load`, for a model that must already be trained. transformers would give a bare encoder a random head."""
+    import transformers
+
+    model, found = transformers.AutoModelForSequenceClassification.from_pretrained(name, output_loading_info=True)
+    if found["missing_keys"]:
+        raise InputError(f"{name} is not a trained classifier, as it has no weights for a head. Train it first.")
+    return prefer_fast_attention(model.to(default_device()), bf16), transformers.AutoTokenizer.from_pretrained(name)
 
 
 load_shared = cache(load)

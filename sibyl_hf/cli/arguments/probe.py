@@ -4,28 +4,55 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from sibyl_hf.cli.arguments import shared
+from sibyl_hf.cli.arguments import files, shared
 from sibyl_hf.cli.arguments.parser import Commands, Parser, count, share
 
 
 def add_commands(commands: Commands) -> None:
+    _evaluate(commands.add("evaluate", "probe:evaluate", "score a classifier by class, and show where it fails"))
+    _predict(commands.add("predict", "predict:predict", "write a file's rows with a classifier's predictions"))
     _test(commands.add("test", "probe:test", "find a classifier's defects with generated test suites"))
     _attack(commands.add("attack", "probe:attack", "measure a classifier's robustness to adversarial edits"))
 
 
-def _add_model_and_data(parser: Parser) -> None:
+def _add_model(parser: Parser) -> None:
     parser.add_argument("model", metavar="MODEL", help="a classifier's name or folder")
+
+
+def _add_threshold(parser: Parser) -> None:
+    text = "the probability from which a class applies, for two classes or a multi-label model"
+    parser.option("--threshold", None, text, share)
+    parser.option("--positive", None, "of two classes, the one that thresholds are about")
+
+
+def _add_model_and_data(parser: Parser) -> None:
+    _add_model(parser)
     parser.add_argument("data", metavar="DATA", help=shared.DATA)
     parser.option("--out", None, "the folder for the report", Path)
     shared.add_overwrite(parser)
     parser.option("--split", None, "the split to draw rows from (default: test)")
     shared.add_reading(parser)
     shared.add_labels(parser, "the data's class names in the model's order, separated by commas")
-    shared.add_seed(parser)
+
+
+def _evaluate(parser: Parser) -> None:
+    _add_model_and_data(parser)
+    _add_threshold(parser)
+
+
+def _predict(parser: Parser) -> None:
+    _add_model(parser)
+    files.add_input_and_output(parser)
+    parser.option("--review", None, "mark this many rows as most worth labelling next", count, metavar="N")
+    parser.option("--label-column", "label", "rows that have a label here are not marked for review")
+    _add_threshold(parser)
+    parser.flag("--fp32", "compute in 32-bit floats, even where bfloat16 would be quicker")
 
 
 def _test(parser: Parser) -> None:
     _add_model_and_data(parser)
+    shared.add_seed(parser)
+    parser.option("--union", None, "under --task other, the class that a mixture has if either part has it")
     parser.option("--suites", 100, "suites for each pipeline", count)
     parser.option("--size", 100, "tests in a suite", count)
     parser.option("--fail-under", None, "exit with 1 if any pipeline's accuracy is below this share", share)
@@ -35,6 +62,7 @@ def _test(parser: Parser) -> None:
 
 def _attack(parser: Parser) -> None:
     _add_model_and_data(parser)
+    shared.add_seed(parser)
     parser.option(
         "--recipe", "textfooler", "the attack", str.lower, choices=("textfooler", "deepwordbug", "textbugger")
     )

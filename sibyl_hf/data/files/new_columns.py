@@ -50,7 +50,7 @@ def compute(source: Source, function: Callable[[Batch], Batch], mapper: Mapper =
 
 def write_with_columns(source: Source, output: Output, results: Iterable[Batch], types: Types) -> dict[str, str]:
     """The second half of `add_columns`. `results` has one batch for each of `source.batches()`, of the same size."""
-    names = _free_names(source.columns, types)
+    names = free_names(source.columns, types)
     new = ({names[name]: result[name] for name in types} for result in results)
     output.check(source.name)
     kind = output_format(source, output, len(source.columns) + len(names))
@@ -80,7 +80,7 @@ def _sheet_writer(source: Source, kind: Format) -> Callable[[IO[bytes], list[str
     return None
 
 
-def _free_names(existing: list[str], wanted: Iterable[str]) -> dict[str, str]:
+def free_names(existing: list[str], wanted: Iterable[str]) -> dict[str, str]:
     taken = set(map(name_key, existing))
     names = {}
     for name in wanted:

@@ -1,0 +1,33 @@
+"""`sibyl predict`."""
+
+from __future__ import annotations
+
+from argparse import Namespace
+
+import transformers
+
+from sibyl_hf.cli.sources import mapper_of, output_of, read_options, say
+from sibyl_hf.evaluation.prediction import predict_file
+
+
+def predict(args: Namespace) -> None:
+    transformers.logging.disable_progress_bar()
+    output = output_of(args)
+    written = predict_file(
+        args.model,
+        args.input,
+        output,
+        review=args.review or 0,
+        threshold=args.threshold,
+        positive=args.positive,
+        options=read_options(args),
+        split=args.split,
+        mapper=mapper_of(args, uses_model=True),
+        bf16=False if args.fp32 else None,
+    )
+    say(f"Wrote {written.rows:,} rows to {output}, with the new columns {', '.join(written.columns.values())}.")
+    if args.review:
+        say(
+            f"{written.to_review:,} unlabelled rows are marked in {written.columns['review']!r}. "
+            f"Write their classes in the column {written.label_column!r}, and give the file to sibyl train."
+        )
