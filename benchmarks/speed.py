@@ -11,30 +11,41 @@ from __future__ import annotations
 
 import argparse
 import time
+from collections import defaultdict
 from collections.abc import Callable
 from functools import partial
 from statistics import geometric_mean
-from typing import Any
 from unittest.mock import patch
 
 import datasets
+from datasets import Dataset
 
 from sibyl_hf import TRANSFORMS
 from sibyl_hf.evaluation.comparison_table import markdown_table
 
-Augment = Callable[[str], Any]
-RUST_RACE = ("RandomCharDel", "RandomCharSwap", "WordDeletion", "RandomSwap")
+Augment = Callable[[str], str | list[str]]
+Run = Callable[[Dataset], object]
+Cell = tuple[str, str]
+"""A set of texts, and the interface through which they are transformed."""
+
+WORD_EDITS = ("RandomCharDel", "RandomCharSwap", "WordDeletion", "RandomSwap")
+PASSES = 3
+FEWEST_ROWS = 20
+COPIES = 5
+"""The test splits are repeated, so that the quickest functions have enough rows to be timed."""
 
 
 def fast_aug(name: str) -> Augment:
     from fast_aug import text
 
-    action = "DELETE" if "Del" in name else "SWAP"
-    one_letter = (0.01, 1, 1)
-    augmenter = text.CharsRandomDeleteAugmenter if action == "DELETE" else text.CharsRandomSwapAugmenter
-    if "Char" in name:
-        return augmenter(0.1, one_letter).augment
-    return (text.WordsRandomDeleteAugmenter if action == "DELETE" else text.WordsRandomSwapAugmenter)(0.1).augment
+    one_letter = (0.01, 1, 1)  # A share of a word's letters, the fewest and the most
+    augmenters = {
+        "RandomCharDel": text.CharsRandomDeleteAugmenter(0.1, one_letter),
+        "RandomCharSwap": text.CharsRandomSwapAugmenter(0.1, one_letter),
+        "WordDeletion": text.WordsRandomDeleteAugmenter(0.1),
+        "RandomSwap": text.WordsRandomSwapAugmenter(0.1),
+    }
+    return augmenters[name].augment
 
 
 def nlpaug(name: str) -> Augment:
@@ -57,14 +68,14 @@ def textaugment(name: str) -> Augment:
 
 
 PEERS = {
-    fast_aug: RUST_RACE,
+    fast_aug: WORD_EDITS,
     nlpaug: ("RandomSwapQwerty", "ChangeSynonym", "ChangeAntonym"),
     textaugment: ("WordDeletion", "RandomSwap", "ChangeSynonym"),
 }
 
 
-def rate(run: Callable[[Any], Any], rows: Any, seconds: float) -> float:
-    """The best of three passes in CPU time, over as many rows as take about `seconds`."""
+def rate(run: Run, rows: Dataset, seconds: float) -> float:
+    """Rows a second of CPU time: the best of a few passes, each over as many rows as take about `seconds`."""
 
     def timed(count: int) -> float:
         part = rows.take(count)
@@ -72,12 +83,14 @@ def rate(run: Callable[[Any], Any], rows: Any, seconds: float) -> float:
         run(part)
         return count / (time.process_time() - started)
 
-    timed(20)
-    count = min(len(rows), max(100, int(timed(200) * seconds)))
-    return max(timed(count) for _ in range(3))
+    # The first pass loads tables, and the second is mostly the fixed cost of `map`, so it takes three to size a pass.
+    count = FEWEST_ROWS
+    for _ in range(3):
+        count = min(len(rows), max(FEWEST_ROWS, int(timed(count) * seconds / 2)))
+    return max(timed(min(len(rows), 2 * count)) for _ in range(PASSES))
 
 
-def interfaces(on_text: Augment, on_row: Any, on_batch: Any) -> dict[str, Callable[[Any], Any]]:
+def interfaces(on_text: Augment, on_row: Callable, on_batch: Callable) -> dict[str, Run]:
     options = {"new_fingerprint": "timed", "keep_in_memory": True, "load_from_cache_file": False}
     return {
         "call": lambda rows: [on_text(text) for text in rows[:]["text"]],
@@ -86,20 +99,41 @@ def interfaces(on_text: Augment, on_row: Any, on_batch: Any) -> dict[str, Callab
     }
 
 
-def of_function(augment: Augment) -> dict[str, Callable[[Any], Any]]:
+def of_function(augment: Augment, rows: Dataset) -> dict[str, Run]:
     def one(text: str) -> str:
         result = augment(text)
-        return result if isinstance(result, str) else "".join(result)
+        return result if isinstance(result, str) else "".join(result)  # nlpaug gives a list of one text.
 
     return interfaces(augment, lambda row: {"text": one(row["text"])}, lambda b: {"text": list(map(one, b["text"]))})
 
 
-def of_transform(name: str, task: str, rows: Any) -> dict[str, Callable[[Any], Any]]:
-    kind, options = TRANSFORMS[name], dict[str, Any](task=task)
-    if task == "sentiment":
-        options["classes"] = ["neg", *["neutral", "mixed"][: rows.features["label"].num_classes - 2], "pos"]
-    transform = kind(**options)
-    return interfaces(kind(**options | {"pool": rows}) if transform.mixes else transform, transform, transform)
+def of_transform(name: str, task: str, rows: Dataset) -> dict[str, Run]:
+    build = partial(TRANSFORMS[name], task=task)
+    if task == "sentiment" and build().may_move_label():  # Only time is measured, so any classes can play the part.
+        middle = ["neutral", "mixed"][: rows.features["label"].num_classes - 2]
+        build = partial(build, classes=["neg", *middle, "pos"])
+    transform = build()
+    on_text = partial(build, pool=rows)() if transform.mixes else transform
+    return interfaces(on_text, transform, transform)
+
+
+def load_sets(short: str, long: str, split: str) -> dict[str, Dataset]:
+    sets = {"short": datasets.load_dataset(short, split=split), "long": datasets.load_dataset(long, split=split)}
+    sets["messy"] = sets["short"].map(lambda row: {"text": f"Café “news” 😀 {row['text']} https://example.com/a-b?c=1"})
+    return {name: datasets.concatenate_datasets([rows] * COPIES) for name, rows in sets.items()}
+
+
+def working_peers(name: str) -> dict[str, Augment]:
+    """The peers that do what a transform does, and can run here."""
+    found = {}
+    for peer in [peer for peer, names in PEERS.items() if name in names]:
+        try:
+            augment = peer(name)
+            augment("A small test of the peer.")
+            found[peer.__name__] = augment
+        except (ImportError, LookupError, OSError) as error:
+            print(f"{peer.__name__} cannot run {name}: {type(error).__name__}")
+    return found
 
 
 def main() -> None:
@@ -109,44 +143,38 @@ def main() -> None:
     parser.add_argument("--split", default="test")
     parser.add_argument("--task", default="sentiment", help="topic is quicker, since no word needs to be spared")
     parser.add_argument("--only", nargs="+", default=[name for name, kind in TRANSFORMS.items() if not kind.uses_model])
+    parser.add_argument("--interfaces", nargs="+", default=["call", "row", "batch"])
     parser.add_argument("--seconds", type=float, default=0.1)
     args = parser.parse_args()
     datasets.disable_progress_bars()
-    sets = {name: datasets.load_dataset(getattr(args, name), split=args.split) for name in ("short", "long")}
-    sets["messy"] = sets["short"].map(lambda row: {"text": f"Café “news” 😀 {row['text']} https://example.com/a-b?c=1"})
-    sets = {name: datasets.concatenate_datasets([rows] * 5) for name, rows in sets.items()}
-    cells = [(name, way) for name in sets for way in ("call", "row", "batch") if name != "messy" or way == "batch"]
+    sets = load_sets(args.short, args.long, args.split)
+    cells = [(texts, interface) for texts in ("short", "long") for interface in args.interfaces] + [("messy", "batch")]
 
-    def measure(runs: Callable[[Any], dict[str, Any]]) -> dict[tuple[str, str], float]:
-        return {(name, way): rate(runs(sets[name])[way], sets[name], args.seconds) for name, way in cells}
+    def measure(runs: Callable[[Dataset], dict[str, Run]], cell: Cell) -> float:
+        texts, interface = cell
+        return rate(runs(sets[texts])[interface], sets[texts], args.seconds)
 
-    results = {"An empty function": measure(lambda rows: of_function(lambda text: text))}
-    ratios = []
+    empty = partial(of_function, lambda text: text)
+    speeds = {"An empty function": [measure(empty, cell) for cell in cells]}
+    ratios: dict[tuple[str, str], dict[Cell, float]] = defaultdict(dict)
     for name in args.only:
-        results[name] = ours = measure(partial(of_transform, name, args.task))
-        for peer in (peer for peer, names in PEERS.items() if name in names):
-            try:
-                augment = peer(name)
-                augment("A small test of the peer.")
-            except (ImportError, LookupError, OSError) as error:
-                print(f"{peer.__name__} cannot run {name}: {type(error).__name__}")
-                continue
-            theirs = measure(lambda rows: of_function(augment))  # noqa: B023
-            ratios.append((name, peer.__name__, {cell: ours[cell] / theirs[cell] for cell in cells}))
+        peers = working_peers(name)
+        speeds[name] = []
+        for cell in cells:  # Each peer is timed right after ours, so that both meet the same load on the machine.
+            ours = measure(partial(of_transform, name, args.task), cell)
+            speeds[name].append(ours)
+            for peer, augment in peers.items():
+                ratios[name, peer][cell] = ours / measure(partial(of_function, augment), cell)
+
     header = [" ".join(cell) for cell in cells]
-    print(
-        markdown_table(
-            ("Thousand rows/s", *header), [(n, *(f"{r[c] / 1000:.1f}" for c in cells)) for n, r in results.items()]
-        )
-    )
-    print()
-    print(
-        markdown_table(
-            ("Ours ÷ peer", "Peer", *header), [(n, p, *(f"{r[c]:.1f}" for c in cells)) for n, p, r in ratios]
-        )
-    )
-    if race := [r[name, "batch"] for _, peer, r in ratios if peer == "fast_aug" for name in ("short", "long")]:
-        print(f"\nAgainst fast-aug, batched, on short and long text: geometric mean {geometric_mean(race):.2f}")
+    speed_rows = [(name, *(f"{speed / 1000:.1f}" for speed in row)) for name, row in speeds.items()]
+    print(markdown_table(("Thousand rows/s", *header), speed_rows), end="\n\n")
+    ratio_rows = [(*pair, *(f"{ratio:.1f}" for ratio in row.values())) for pair, row in ratios.items()]
+    print(markdown_table(("Ours ÷ peer", "Peer", *header), ratio_rows))
+    against_rust = [row for (_, peer), row in ratios.items() if peer == fast_aug.__name__]
+    batched = [ratio for row in against_rust for (_, interface), ratio in row.items() if interface == "batch"]
+    if batched:
+        print(f"\nAgainst fast-aug, batched: geometric mean {geometric_mean(batched):.2f}, lowest {min(batched):.2f}")
 
 
 if __name__ == "__main__":
