@@ -44,7 +44,8 @@ def test_the_command_serves_our_model(tmp_path):
 def test_a_mistake_stops_it_before_the_model_loads(options, named, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("SIBYL_API_KEY", raising=False)
-    assert main(["serve", "--model", str(tmp_path), *options]) == 2  # The folder holds no model.
+    (tmp_path / "config.json").touch()  # Loading this model would give another error.
+    assert main(["serve", "--model", str(tmp_path), *options]) == 2
     assert named in capsys.readouterr().err
 
 
