@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import cache
 
 from sibyl_hf.data.draws import Draws
+from sibyl_hf.data.labels import Classes, Vector
 from sibyl_hf.text import grammar as g
 from sibyl_hf.text import lexicon
 from sibyl_hf.text.words import article
@@ -48,3 +49,9 @@ def _sentence(sign: int, draws: Draws) -> str:
         f"{subject} is {draws.choice(_DENIALS)} {praise}." if sign < 0 else f"{subject} is {praise}.",
     )
     return draws.choice(forms)
+
+
+def opinion_label(sign: int, classes: Classes) -> Vector:
+    """Spread over the classes on that side of the scale, since a word does not say how strong it is."""
+    side = [float(place * sign > 0) for place in classes.polarity or ()]
+    return [share / sum(side) for share in side]

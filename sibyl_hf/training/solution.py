@@ -1,0 +1,245 @@
+"""The default's first and last stage: solve the head before fine-tuning, and solve and calibrate it again after."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import expit, softmax
+from torch import nn
+
+from sibyl_hf.data.columns import Text
+from sibyl_hf.models.heads import encoder_of
+from sibyl_hf.models.inputs import tokenise
+from sibyl_hf.training import calibration, sources
+from sibyl_hf.training.examples import Examples
+from sibyl_hf.training.readout import Readout
+from sibyl_hf.training.recipe import has_many_rows
+from sibyl_hf.training.sampling import sample_by_class
+from sibyl_hf.training.solver import Evidence, LinearHead, Matrix, out_of_fold_scores, prototype_head, solve_head
+from sibyl_hf.training.sources import Written
+from sibyl_hf.training.spreading import spread_beliefs
+
+_ROWS_A_CLASS = 200
+_ROWS_IN_ALL = 20_000
+"""The head is solved on a sample within both limits, so a large dataset does not pay for a whole extra pass."""
+_HELD_OUT_SHARE = 0.05
+_HELD_OUT_ROWS = (100, 500)
+_ROWS_A_GUESS = 0.5
+"""What an unlabelled row counts as, if the model is sure of its class."""
+MULTI = 0.3
+MSCALE = 1.0
+
+
+@dataclass(frozen=True)
+class OutOfFold:
+    """Cross-validated predictions of the solved head, before any fine-tuning.
+
+    Attributes:
+        rows: Indices into the training split.
+        probabilities: Those rows by the classes.
+    """
+
+    rows: NDArray[np.intp]
+    probabilities: Matrix
+
+
+class Solution:
+    """A head that is solved from embeddings, for a model whose own head is new.
+
+    Args:
+        readout: The model's last layer.
+        examples: The training split. None when there are only class names or descriptions.
+        written: The user's descriptions of the classes.
+        opinions: Whether to try the lexicon's opinions.
+        task_is_given: Whether the user said that the task is sentiment, and not only the class names.
+    """
+
+    def __init__(
+        self,
+        readout: Readout,
+        examples: Examples,
+        max_length: int,
+        seed: int,
+        descriptions: Sequence[Written] = (),
+        opinions: bool = False,
+        task_is_given: bool = False,
+    ) -> None:
+        self.readout = readout
+        self.examples = examples
+        self.classes = examples.classes
+        self.max_length = max_length
+        self.many_rows = has_many_rows(len(examples.labelled), self.classes)
+        self.held_out = self._rows_to_hold_out(seed)
+        """Rows that are kept out of training, to calibrate on. There are none unless rows are plentiful."""
+        self._sample = self._rows_to_solve_on(seed)
+        self._counts = np.array(examples.schema.labels.counts, dtype=float)
+
+        names = sources.name_examples(self.classes)
+        if not len(self._sample):
+            readout.centre_on(tokenise(readout.tokenizer, [one.text for one in (*names, *descriptions)], max_length))
+        self._frozen_rows = self._embedded_rows(self._sample, centre=len(self._sample) > 0)
+        self.class_texts = list(descriptions)
+        """The descriptions and, if they have earned their place, the names."""
+        self.uses_names = bool(names) and sources.helps(self._embedded(names), self._frozen_rows)
+        if self.uses_names:
+            self.class_texts += names
+        self._opinions = self._earned_opinions(seed, task_is_given) if opinions else []
+
+        self._frozen_written = self._embedded([*self.class_texts, *self._opinions])
+        self._frozen_head = solve_head(self._frozen_rows + self._frozen_written, self.classes.multi_label)
+        self._cross_validate()
+
+    @property
+    def uses_opinions(self) -> bool:
+        return bool(self._opinions)
+
+    @property
+    def out_of_fold(self) -> OutOfFold | None:
+        if not len(self._sample):
+            return None
+        logits = self._scale * self._out_of_fold
+        return OutOfFold(self._sample, expit(logits) if self.classes.multi_label else softmax(logits, axis=1))
+
+    def frozen_head(self, unlabelled: Sequence[Text] = ()) -> LinearHead:
+        """The calibrated head for the encoder as it came."""
+        head = self._frozen_head.shifted(self._shifts).scaled(self._scale)
+        if not unlabelled:
+            return head
+        evidence = self._frozen_rows + self._frozen_written
+        vectors = self._vectors(unlabelled)
+        beliefs = spread_beliefs(vectors, softmax(head(vectors), axis=1), evidence)
+        guesses = Evidence(vectors, beliefs, _ROWS_A_GUESS * beliefs.max(axis=1))
+        return solve_head(evidence + guesses).shifted(self._shifts).scaled(self._scale)
+
+    def head_for_tuning(self) -> LinearHead:
+        """A head under which cross-entropy is a contrastive loss: it draws each text towards its class's mean.
+
+        The scale is low on purpose. Under the calibrated head the training rows are already right, and teach little.
+        """
+        if self.classes.multi_label:
+            return self.frozen_head().scaled(MSCALE)
+        scale = 2.5 + 1.5 * np.log(self.classes.count)
+        return prototype_head(self._frozen_rows + self._frozen_written).scaled(scale)
+
+    def tuned_head(self, self_labelled: Sequence[Written] = ()) -> LinearHead:
+        """The calibrated head for the encoder as it is now."""
+        rows = self._embedded_rows(self._sample)
+        if self.many_rows:
+            return self._calibrated_on_held_out_rows(rows)
+        written = self._embedded([*self.class_texts, *self._opinions, *self_labelled])
+        head = solve_head(rows + written, self.classes.multi_label)
+        before = self._frozen_head(self._frozen_rows.vectors)
+        after = head(rows.vectors)
+        growth = calibration.margin(after) - calibration.margin(before)
+        if self.classes.multi_label:
+            self.dbg = (head, growth)
+            return head.shifted(self._shifts - MULTI * growth).scaled(self._scale)
+        likeness = head.weights.T @ head.weights
+        scale = calibration.scale_after_tuning(self._out_of_fold[self._foreseeable], self._scale, growth, likeness)
+        return head.shifted(calibration.rare_class_shifts(self._counts, before, after, rows.labels)).scaled(scale)
+
+    def beliefs(self, texts: Sequence[Text]) -> tuple[Matrix, Matrix]:
+        """The probabilities that the encoder, as it is now, gives to some texts, and their vectors."""
+        vectors = self._vectors(texts)
+        return softmax(self.tuned_head()(vectors), axis=1), vectors
+
+    @contextmanager
+    def tuning(self) -> Iterator[None]:
+        """Hold still what fine-tuning should not move, and switch off dropout where it only costs time."""
+        model = self.readout.model
+        fixed = list(self.readout.fixed)
+        undisturbed = set(model.modules())
+        if self.many_rows:
+            undisturbed -= set(encoder_of(model).modules())
+            undisturbed |= {module for part in fixed for module in part.modules()}
+        elif fixed:
+            # Few rows hold few of the words, and updating the table of all words would take a third of each step.
+            fixed.append(encoder_of(model).embeddings)
+        parameters = [parameter for part in fixed for parameter in part.parameters() if parameter.requires_grad]
+        rates = {module: module.p for module in undisturbed if isinstance(module, nn.Dropout)}
+        for parameter in parameters:
+            parameter.requires_grad_(False)
+        for dropout in rates:
+            dropout.p = 0.0
+        try:
+            yield
+        finally:
+            for parameter in parameters:
+                parameter.requires_grad_(True)
+            for dropout, rate in rates.items():
+                dropout.p = rate
+
+    def _rows_to_hold_out(self, seed: int) -> NDArray[np.intp]:
+        labelled = self.examples.labelled
+        if not self.many_rows:
+            return labelled[:0]
+        count = int(np.clip(_HELD_OUT_SHARE * len(labelled), *_HELD_OUT_ROWS))
+        # A rare class cannot spare a row.
+        is_ample = calibration.rarity(np.array(self.examples.schema.labels.counts)) == 0
+        candidates = labelled if self.classes.multi_label else labelled[is_ample[self.examples.row_classes[labelled]]]
+        return np.random.default_rng(seed).permutation(candidates)[:count]
+
+    def _rows_to_solve_on(self, seed: int) -> NDArray[np.intp]:
+        usable = np.setdiff1d(self.examples.labelled, self.held_out)
+        count = max(min(_ROWS_A_CLASS, _ROWS_IN_ALL // self.classes.count), 1)
+        if self.classes.multi_label:
+            # A plain sample keeps each class's share of the rows, which sets its threshold.
+            return np.sort(np.random.default_rng(seed).permutation(usable)[: max(count * 10, 2000)])
+        return np.sort(usable[sample_by_class(self.examples.row_classes[usable], count, seed)[0]])
+
+    def _earned_opinions(self, seed: int, task_is_given: bool) -> list[Written]:
+        opinions = sources.opinion_examples(self.classes, seed)
+        source = self._embedded(opinions)
+        rows = self._frozen_rows
+        earned = sources.helps(source, rows) and (task_is_given or sources.keeps_up(source, rows))
+        return opinions if earned else []
+
+    def _cross_validate(self) -> None:
+        """Find the frozen head's shifts and scale, from each row's scores under a head that has not seen it."""
+        rows = self._frozen_rows
+        multi_label = self.classes.multi_label
+        scores = out_of_fold_scores(rows, self._frozen_written, multi_label)
+        # The only example of a class cannot be foreseen from the others, and says nothing of the model.
+        examples_a_class = ((rows + self._frozen_written).members > 0).sum(axis=0)
+        self._foreseeable = multi_label | (examples_a_class[rows.labels.argmax(axis=1)] > 1)
+        if multi_label:
+            self._shifts = -calibration.thresholds(scores, rows.labels)
+        elif len(rows):
+            in_sample = self._frozen_head(rows.vectors)
+            self._shifts = calibration.rare_class_shifts(self._counts, in_sample, in_sample, rows.labels)
+        else:
+            self._shifts = np.zeros(self.classes.count)
+        self._out_of_fold = scores + self._shifts
+        usable = self._foreseeable
+        self._scale = calibration.fitted_scale(self._out_of_fold[usable], rows.labels[usable], multi_label)
+
+    def _calibrated_on_held_out_rows(self, rows: Evidence) -> LinearHead:
+        """With many rows, the trained head knows more than a sample does, such as how common each class is."""
+        head = self.readout.read()
+        head = head.scaled(1 / np.linalg.norm(head.weights, axis=0).mean())
+        held_out = self._embedded_rows(self.held_out)
+        if self.classes.multi_label:
+            both = rows + held_out
+            head = head.shifted(-calibration.thresholds(head(both.vectors), both.labels))
+        else:
+            before = self._frozen_head(self._frozen_rows.vectors)
+            head = head.shifted(calibration.rare_class_shifts(self._counts, before, head(rows.vectors), rows.labels))
+        return head.scaled(calibration.fitted_scale(head(held_out.vectors), held_out.labels, self.classes.multi_label))
+
+    def _vectors(self, texts: Sequence[Text]) -> Matrix:
+        return self.readout.vectors(tokenise(self.readout.tokenizer, texts, self.max_length))
+
+    def _embedded(self, written: Sequence[Written]) -> Evidence:
+        labels = np.array([example.label for example in written]).reshape(-1, self.classes.count)
+        weights = np.array([example.weight for example in written])
+        return Evidence(self._vectors([example.text for example in written]), labels, weights)
+
+    def _embedded_rows(self, rows: NDArray[np.intp], centre: bool = False) -> Evidence:
+        tokens = self.examples.tokens(rows.tolist(), self.readout.tokenizer, self.max_length)
+        vectors = self.readout.centre_on(tokens) if centre else self.readout.vectors(tokens)
+        labels = np.array([self.examples.label(row) for row in rows.tolist()]).reshape(-1, self.classes.count)
+        return Evidence(vectors, labels, np.ones(len(rows)))

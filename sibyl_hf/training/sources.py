@@ -1,0 +1,94 @@
+"""Examples that the user did not label: class names, descriptions and the lexicon's opinions.
+
+Names and opinions are used only if they prove themselves on the user's own rows. Classes that merely happen to be
+called "negative" and "positive", such as test results, must not learn from praise and blame.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from sklearn.metrics import roc_auc_score
+
+from sibyl_hf.data.draws import Draws, fold
+from sibyl_hf.data.errors import InputError, Option
+from sibyl_hf.data.label_column import APPLIES_FROM
+from sibyl_hf.data.labels import Classes, Vector
+from sibyl_hf.training.opinions import opinion_label, write_opinion
+from sibyl_hf.training.solver import Evidence, Matrix, out_of_fold_scores, prototype_head
+
+Descriptions = Mapping[str, str | Sequence[str]]
+
+_ROWS_A_NAME = 3.0
+_OPINIONS = 200
+_ROWS_AN_OPINION = 0.3
+_USEFUL_AUC = 0.6
+"""On 20 film reviews, opinions rank the rows at least this well in 98 samples of 100. Chance is 0.5."""
+_AUC_BEHIND = 0.1
+"""Where the rows alone do this much better than opinions, the task is about something else."""
+_WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|[_\s]+")
+
+
+class Written(NamedTuple):
+    """An example from one of these sources. It counts as `weight` rows."""
+
+    text: str
+    label: Vector
+    weight: float
+
+
+def name_examples(classes: Classes) -> list[Written]:
+    """Each class's name as words: `card_arrival` gives "card arrival", and `WrittenWork` "written work"."""
+    names = classes.names if classes.names and classes.named else ()
+    return [
+        Written(_WORD_BREAK.sub(" ", name).lower(), classes.one_hot(index), _ROWS_A_NAME)
+        for index, name in enumerate(names)
+    ]
+
+
+def description_examples(descriptions: Descriptions | None, classes: Classes) -> list[Written]:
+    examples = []
+    for name, given in (descriptions or {}).items():
+        index = classes.find(name)
+        if index is None:
+            raise InputError(Option("descriptions"), f" describes {name!r}, but the classes are {classes}.")
+        texts = list(given) if isinstance(given, list | tuple) else [given]
+        if not texts or not all(isinstance(text, str) and text.strip() for text in texts):
+            raise InputError(Option("descriptions"), f" needs a text, or a list of texts, for {name!r}.")
+        examples += [Written(text, classes.one_hot(index), max(_ROWS_A_NAME / len(texts), 1)) for text in texts]
+    return examples
+
+
+def opinion_examples(classes: Classes, seed: int) -> list[Written]:
+    signs = (-1, 1) * (_OPINIONS // 2)
+    return [
+        Written(write_opinion(sign, Draws(fold(seed, place))), opinion_label(sign, classes), _ROWS_AN_OPINION)
+        for place, sign in enumerate(signs)
+    ]
+
+
+def helps(source: Evidence, rows: Evidence) -> bool:
+    """Whether a source alone ranks the user's rows better than chance. Without rows, nothing speaks against it."""
+    return _auc(prototype_head(source)(rows.vectors), rows.labels, source) >= _USEFUL_AUC
+
+
+def keeps_up(source: Evidence, rows: Evidence) -> bool:
+    """Whether a source alone ranks the user's rows nearly as well as the other rows do."""
+    if not len(rows):
+        return True
+    own = _auc(out_of_fold_scores(rows, rows[np.zeros(len(rows), dtype=bool)]), rows.labels, source)
+    return _auc(prototype_head(source)(rows.vectors), rows.labels, source) >= own - _AUC_BEHIND
+
+
+def _auc(scores: Matrix, labels: Matrix, source: Evidence) -> float:
+    """The chance that a member of a class scores above a non-member, over the classes that the source speaks of."""
+    found = []
+    for index in np.flatnonzero(source.members.any(axis=0)):
+        known = labels[:, index] >= 0
+        is_member = labels[known, index] >= APPLIES_FROM
+        if is_member.any() and not is_member.all():
+            found.append(roc_auc_score(is_member, scores[known, index]))
+    return float(np.mean(found)) if found else 1.0
