@@ -22,8 +22,9 @@ from sibyl_hf.data.pool import Pool
 from sibyl_hf.models.inputs import tokenise
 from sibyl_hf.training import adaptive, self_training
 from sibyl_hf.training.examples import Examples, Unlabelled
-from sibyl_hf.training.opinions import write_opinion
+from sibyl_hf.training.opinions import opinion_label, write_opinion
 from sibyl_hf.training.recipe import Recipe
+from sibyl_hf.training.sources import Written
 from sibyl_hf.training.window import TokenWindow
 from sibyl_hf.transforms import Transform
 from sibyl_hf.transforms.rows import Rows, Setting
@@ -97,7 +98,8 @@ class PlainBatches:
     model_inputs: Sequence[str]
 
     def __call__(self, indices: Sequence[int]) -> dict[str, Any]:
-        examples, batch = self.examples, self.inputs(indices)
+        examples = self.examples
+        batch = self.inputs(indices)
         if examples.has_vectors:
             rows = Rows([], [examples.label(index) for index in indices], indices)
             batch["labels"] = torch.tensor(rows.label_column(examples.classes))
@@ -108,7 +110,8 @@ class PlainBatches:
     def inputs(self, indices: Sequence[int]) -> dict[str, Any]:
         if not self.examples.tokenised:
             return self.encode([self.examples.text(index) for index in indices])
-        examples, rows = self.examples, []
+        examples = self.examples
+        rows = []
         for index in map(int, indices):
             rows.append({name: value for name, value in examples.dataset[index].items() if name in self.model_inputs})
             if examples.schema.label_column in ("label", "labels"):  # A user's collator may expect it.
@@ -129,16 +132,10 @@ class TrainingBatches:
     seed: int
     unlabelled: Unlabelled | None
     steered: bool
+    labelled: NDArray[np.intp]
+    """The rows to train on."""
+    class_texts: Sequence[Written] = ()
     steering: Steering = field(default_factory=Steering)
-
-    @cached_property
-    def labelled(self) -> Any:
-        return self.plain.examples.labelled
-
-    @cached_property
-    def prior(self) -> Any:
-        examples = self.plain.examples
-        return np.array(examples.schema.labels.counts) / len(self.labelled)
 
     @property
     def hard(self) -> bool:
@@ -156,7 +153,8 @@ class TrainingBatches:
     def __call__(self, tickets: Sequence[int]) -> dict[str, Any]:
         indices = [int(self.labelled[ticket % len(self.labelled)]) for ticket in tickets]
         if self.plain.examples.tokenised:
-            batch, labels = self.plain.inputs(indices), [self.plain.examples.label(index) for index in indices]
+            batch = self.plain.inputs(indices)
+            labels = [self.plain.examples.label(index) for index in indices]
         else:
             rows = self.rows(indices, fold(fold(0, self.seed), tickets[0] // len(self.labelled)))
             labels = rows.labels or []
@@ -180,18 +178,26 @@ class TrainingBatches:
         return batch
 
     def rows(self, indices: list[int], key: int) -> Rows:
-        examples, pairs = self.plain.examples, self.steering.pairs
+        examples = self.plain.examples
+        pairs = self.steering.pairs
         texts: list[Text] = []
         labels: list[Vector | None] = []
         in_pairs: list[int] = []
         others: list[int] = []
         text: Text
         label: Vector | None
+        # Opinions are short, and beside long rows they would be mostly padding, so they come in whole batches.
+        # The contrastive loss, though, has to see both kinds together.
+        batch_draw = Draws(key ^ indices[0]).uniform()
         for position, index in enumerate(indices):
             draws = Draws(key ^ index)
-            if draws.uniform() < self.recipe.opinions:
+            row_draw = draws.uniform()
+            if (row_draw if self.recipe.contrastive else batch_draw) < self.recipe.opinions:
                 sign = draws.choice((-1, 1))
-                text, label = write_opinion(sign, draws), self._opinion_label(sign)
+                text = write_opinion(sign, draws)
+                label = opinion_label(sign, examples.classes)
+            elif self._class_text_share and draws.uniform() < self._class_text_share:
+                text, label, _ = draws.choice(self.class_texts)
             else:
                 pair = None
                 if pairs and draws.uniform() < adaptive.MIXED_SHARE:
@@ -214,14 +220,16 @@ class TrainingBatches:
         assert self.plain.examples.partners is not None
         return self.plain.examples.partners
 
-    def _opinion_label(self, sign: int) -> Vector:
-        """Spread over the classes on that side of the scale, since a word does not say how strong it is."""
-        side = [float(place * sign > 0) for place in self.plain.examples.classes.polarity or ()]
-        return [share / sum(side) for share in side]
+    @property
+    def _class_text_share(self) -> float:
+        """A class's name or description comes up as often as one row does. It cannot stand for a pair of texts."""
+        if len(self.plain.examples.schema.text_columns) > 1:
+            return 0.0
+        return len(self.class_texts) / (len(self.class_texts) + len(self.labelled))
 
     def _row(self, index: int, pair: Sequence[int] | None, draws: Draws) -> tuple[Text, Vector | None]:
         """The ticket's own row, unless a self-labelled one or one from the confused pair takes its place."""
-        examples, chosen = self.plain.examples, self.steering.self_labelled
+        examples = self.plain.examples
         label = examples.label(index)
         of_class = top_class(label or [1.0])
         if pair and of_class not in pair:
@@ -229,8 +237,9 @@ class TrainingBatches:
             if len(members := self._partners().members.get(of_class, ())):
                 index = draws.choice(members)
         # Taking the ticket's class keeps the classes in the proportions of the labelled rows.
-        if self.unlabelled and chosen and chosen[of_class] and draws.uniform() < self_training.BATCH_SHARE:
-            return self.unlabelled.text(draws.choice(chosen[of_class])), examples.classes.one_hot(of_class)
+        chosen = self.steering.self_labelled[of_class] if self.steering.self_labelled else []
+        if self.unlabelled and chosen and draws.uniform() < self_training.batch_share(len(chosen)):
+            return self.unlabelled.text(draws.choice(chosen)), examples.classes.one_hot(of_class)
         return examples.text(index), examples.label(index)
 
     def _transform(self, rows: Rows, positions: list[int], setting: Setting, key: int) -> None:

@@ -21,6 +21,9 @@ _ERRORS_MENDED = 0.25
 _FULL_GROWTH = 0.4
 """The growth in the training rows' margin at which fine-tuning counts as full."""
 
+_USUAL_THRESHOLD = 0.3
+"""For a class of multi-label data that has a name but no rows."""
+
 _AMPLE_ROWS = 100
 """A class of this many rows is never rare."""
 _RARE_RATIO = 20
@@ -61,7 +64,7 @@ def scale_after_tuning(out_of_fold: Matrix, scale: float, growth: float, likenes
         growth: How much the training rows' `margin` has grown.
         likeness: Classes by classes: the cosines between the head's directions.
     """
-    if growth <= 0 or margin(likeness) <= 0:
+    if not len(out_of_fold) or growth <= 0 or margin(likeness) <= 0:
         return scale
     leanings = softmax(2 * scale * out_of_fold, axis=1)
     pulled = out_of_fold + growth * leanings @ likeness / margin(likeness)
@@ -111,7 +114,7 @@ def _lead(scores: Matrix, labels: Matrix) -> Matrix:
 
 def thresholds(scores: Matrix, labels: Matrix) -> Matrix:
     """For each class of multi-label data, the score that as many rows pass as have the class."""
-    found = np.ones(scores.shape[1])
+    found = np.full(scores.shape[1], _USUAL_THRESHOLD)
     for index, (column, values) in enumerate(zip(scores.T, labels.T, strict=True)):
         known = values >= 0
         if (values >= APPLIES_FROM).any():

@@ -33,8 +33,8 @@ def write_card(trainer: Any, folder: str, **metadata: Any) -> None:
         license=metadata.get("license"),
         datasets=metadata.get("dataset_tags"),
     )
-    batches, classes = trainer.batches, trainer.classes
-    counts = batches.prior * len(batches.labelled) if batches else [0] * classes.count
+    classes = trainer.classes
+    counts = trainer.batches.plain.examples.schema.labels.counts if trainer.batches else [0] * classes.count
     evaluations = [
         entry for entry in trainer.state.log_history if any(key.endswith(("accuracy", "f1")) for key in entry)
     ]

@@ -9,6 +9,7 @@ from typing import TypeAlias
 import numpy as np
 from datasets import Dataset
 from numpy.typing import NDArray
+from transformers import PreTrainedTokenizerBase
 
 from sibyl_hf.data.columns import Text, TextColumns, find_text_columns, require_column
 from sibyl_hf.data.errors import InputError, Option
@@ -16,6 +17,7 @@ from sibyl_hf.data.label_values import UNLABELLED
 from sibyl_hf.data.labels import Classes, Vector, agreed_classes
 from sibyl_hf.data.pool import Pool, TextColumn
 from sibyl_hf.data.schema import TOKEN_COLUMN, LabelKind, Schema
+from sibyl_hf.models.inputs import Tokens, tokenise
 
 RawRows: TypeAlias = Dataset | Sequence[Mapping[str, object]] | Sequence[Text]
 
@@ -34,6 +36,12 @@ def as_dataset(rows: RawRows, text_columns: TextColumns, role: str) -> Dataset:
     names = [text_columns] if isinstance(text_columns, str) else text_columns or ["text"]
     items = rows if isinstance(rows, Iterable) else (rows[index] for index in range(len(rows)))
     return Dataset.from_list([_as_row(item, names, role) for item in items])
+
+
+def no_rows(schema: Schema) -> Dataset:
+    """What stands for the training split when there are only class names: one row with no text and no label."""
+    texts = {name: [""] for name in schema.text_columns or ["text"]}
+    return Dataset.from_dict({**texts, schema.label_column or "label": [None]})
 
 
 def _as_row(item: object, names: Sequence[str], role: str) -> Mapping[str, object]:
@@ -93,6 +101,12 @@ class Examples:
     def label(self, index: int) -> Vector | None:
         return None if self.labels is None else self.labels.label(index)
 
+    def tokens(self, rows: list[int], tokenizer: PreTrainedTokenizerBase, max_length: int) -> list[Tokens]:
+        if not self.tokenised:
+            return tokenise(tokenizer, [self.text(row) for row in rows], max_length)
+        columns = [name for name in tokenizer.model_input_names if name in self.dataset.column_names]
+        return list(self.dataset.select_columns(columns).select(rows))
+
     def lengths(self) -> NDArray[np.integer]:
         """Each row's size, in bytes or in tokens."""
         if self._texts is None:
@@ -143,7 +157,7 @@ def unlabelled_texts(train: Examples, extra: RawRows | None, own_rows: bool) -> 
             texts = Texts(dataset, train.schema.text_columns)
             parts.append((texts, np.flatnonzero(texts.lengths())))
     if not train.tokenised and (own_rows or extra is not None):
-        parts.append((train, np.flatnonzero(train.row_classes == UNLABELLED)))
+        parts.append((train, np.flatnonzero((train.row_classes == UNLABELLED) & (train.lengths() > 0))))
     return Unlabelled(parts) or None
 
 

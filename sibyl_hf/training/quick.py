@@ -1,16 +1,37 @@
-"""Fine-tune a pretrained model by name, with settings that suit small data."""
+"""Train a pretrained model by name, with settings that suit the data."""
 
 from __future__ import annotations
 
 import os
+from collections.abc import Mapping
+from math import ceil
+from tempfile import gettempdir
 from typing import Any
 
-from transformers import TrainingArguments, set_seed
+from transformers import PreTrainedModel, PreTrainedTokenizerBase, TrainingArguments, set_seed
 
-from sibyl_hf.data.labels import Classes
+from sibyl_hf.data.columns import TextColumns
+from sibyl_hf.data.errors import InputError, Option
+from sibyl_hf.data.labels import Classes, ClassSpec
+from sibyl_hf.data.schema import resolve_schema
+from sibyl_hf.defaults import SMALL_ENCODER
 from sibyl_hf.models.devices import default_device, has_bf16
 from sibyl_hf.models.inference import load
+from sibyl_hf.training.examples import RawRows, as_dataset
+from sibyl_hf.training.recipe import has_many_rows
 from sibyl_hf.training.trainer import SibylTrainer
+
+_EPOCHS = 3
+_BATCH = 16
+_FEWEST_STEPS = 150
+"""For a head that was not solved, and has to be learned from nothing."""
+_FEWEST_STEPS_FROM_A_SOLUTION = 40
+_STEPS_WITH_OPINIONS = 70
+_ROWS_FOR_DOUBLE_BATCH = 400
+_WARM_UP = 0.1
+_ROWS_AT_THE_USUAL_RATE = 10
+"""From a solved head and few rows, the best rate grew in step with the batch."""
+_SMALL_MODEL = 40_000_000
 
 
 class OneDeviceArguments(TrainingArguments):
@@ -21,14 +42,19 @@ class OneDeviceArguments(TrainingArguments):
         return int(min(super().n_gpu, 1))
 
 
-def new_classifier(model: str, classes: Classes, seed: int) -> tuple[Any, Any]:
+def new_classifier(model: str, classes: Classes, seed: int) -> tuple[PreTrainedModel, PreTrainedTokenizerBase]:
     """A classifier for these classes, whose new head depends only on the seed."""
     set_seed(seed)
     return load(model, num_labels=classes.count, ignore_mismatched_sizes=True)
 
 
 def quick_arguments(
-    output_dir: Any, steps: int, batch_size: int, learning_rate: float | None, seed: int, **overrides: Any
+    output_dir: str | os.PathLike[str],
+    steps: int,
+    batch_size: int,
+    learning_rate: float | None,
+    seed: int,
+    **overrides: object,
 ) -> TrainingArguments:
     device = default_device().type
     settings = {
@@ -52,6 +78,105 @@ def quick_trainer(model: str, classes: Classes, args: TrainingArguments, **optio
     return SibylTrainer(network, args, processing_class=tokenizer, classes=classes, **options)
 
 
-def usual_learning_rate(model: Any) -> float:
+def usual_learning_rate(model: PreTrainedModel) -> float:
     """A rate that suits a small encoder would wreck a BERT-sized one."""
-    return 1e-4 if model.num_parameters() < 40_000_000 else 3e-5
+    return 1e-4 if model.num_parameters() < _SMALL_MODEL else 3e-5
+
+
+def classifier_trainer(
+    rows: RawRows | None,
+    model: str = SMALL_ENCODER,
+    *,
+    steps: int | None = None,
+    batch_size: int | None = None,
+    learning_rate: float | None = None,
+    seed: int = 0,
+    max_length: int = 128,
+    output_dir: str | os.PathLike[str] | None = None,
+    arguments: Mapping[str, object] | None = None,
+    classes: ClassSpec | Classes = None,
+    text_column: TextColumns = None,
+    label_column: str | None = None,
+    multi_label: bool | None = None,
+    **options: Any,
+) -> SibylTrainer:
+    """A trainer that is ready to train, with whatever settings are not given chosen from the data.
+
+    Args:
+        rows: The training rows. None trains from the names in `classes` alone.
+        model: A pretrained model's name or folder.
+        output_dir: Where `save_model` and any checkpoints write.
+        arguments: Other settings of `TrainingArguments`.
+        options: Other arguments of `SibylTrainer`, such as `unlabeled_dataset` and `descriptions`.
+    """
+    if steps is not None and steps < 1:
+        raise InputError(Option("steps"), f" must be at least 1, not {steps}.")
+    columns: dict[str, Any] = {"text_column": text_column, "label_column": label_column or "label"}
+    if rows is not None and len(rows):
+        rows = as_dataset(rows, text_column, "The training data")
+        known = resolve_schema(rows, classes=classes, multi_label=multi_label, **columns).labels.classes
+    elif classes is None:
+        raise InputError("There are no rows. To train from the class names alone, pass ", Option("classes"), ".")
+    else:
+        known = Classes.given(classes)
+    # `Trainer` makes its folder at once, so without one it is given a folder that exists, and writes nothing there.
+    folder = gettempdir() if output_dir is None else output_dir
+    args = quick_arguments(folder, steps or 1, batch_size or _BATCH, learning_rate, seed, **arguments or {})
+    options |= columns | {"train_dataset": rows, "multi_label": multi_label, "max_length": max_length}
+    trainer = quick_trainer(model, known, args, **options)
+    _suit_the_data(trainer, steps, batch_size, learning_rate, given=arguments or {})
+    return trainer
+
+
+def train_classifier(
+    rows: RawRows | None, model: str = SMALL_ENCODER, *, steps: int | None = None, **options: Any
+) -> SibylTrainer:
+    """Train a classifier, and give its trainer. It takes the arguments of `classifier_trainer`.
+
+    With `steps=0` the head is solved and nothing is fine-tuned, which takes a second or two.
+
+    Example:
+        ```python
+        trainer = train_classifier(None, classes=["billing", "delivery", "returns"])
+        trainer.save_model("router")
+        ```
+    """
+    trainer = classifier_trainer(rows, model, steps=steps or None, **options)
+    if steps == 0:
+        trainer.solve()
+    else:
+        trainer.train()
+    return trainer
+
+
+def _suit_the_data(
+    trainer: SibylTrainer,
+    steps: int | None,
+    batch_size: int | None,
+    learning_rate: float | None,
+    given: Mapping[str, object],
+) -> None:
+    """Fill in the settings that depend on the recipe, which only the trainer can settle."""
+    batches = trainer.batches
+    if batches is None or not len(batches.labelled):
+        return
+    args = trainer.args
+    rows = len(batches.labelled)
+    fewest = _FEWEST_STEPS
+    settings: dict[str, object] = {}
+    if batches.recipe.solve:
+        fewest = _STEPS_WITH_OPINIONS if batches.recipe.opinions else _FEWEST_STEPS_FROM_A_SOLUTION
+        fewest *= 2 if batches.unlabelled else 1
+        settings = {"warmup_steps": _WARM_UP, "train_sampling_strategy": "group_by_length"}
+        if not has_many_rows(rows, trainer.classes):
+            largest = 2 * _BATCH if rows > _ROWS_FOR_DOUBLE_BATCH else _BATCH
+            batch_size = batch_size or ceil(rows / ceil(rows / largest))  # An epoch's batches are then of one size.
+            growth = min(batch_size, 2 * _BATCH) / _ROWS_AT_THE_USUAL_RATE
+            settings["learning_rate"] = learning_rate or args.learning_rate * max(growth, 1)
+    batch_size = batch_size or _BATCH
+    epochs = _EPOCHS * (2 if batches.unlabelled and not has_many_rows(rows, trainer.classes) else 1)
+    settings["per_device_train_batch_size"] = batch_size
+    settings["max_steps"] = steps or max(fewest, epochs * ceil(rows / batch_size))
+    for name in settings.keys() - given.keys():
+        setattr(args, name, settings[name])
+    trainer._train_batch_size = args.train_batch_size

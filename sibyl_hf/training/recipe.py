@@ -2,17 +2,22 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeAlias
 
 from sibyl_hf.data.labels import Classes
 from sibyl_hf.transforms import Transform
 from sibyl_hf.transforms.base import check_share
 
-FEW_ROWS = 20
-"""Up to this many rows a class, the default applies in full. Beyond, it fades."""
-MANY_ROWS = 500
-"""From this many rows a class, the default is plain training."""
+BatchFunction: TypeAlias = Callable[[dict[str, list[Any]]], Mapping[str, Any]]
+
+_FEW_ROWS = 20
+"""Up to this many rows a class, opinions and the contrastive loss apply in full. Beyond, they fade."""
+_OPINIONS = 0.5
+_CONTRASTIVE = 4.0
+_MANY_ROWS_A_CLASS = 100
+_MANY_ROWS = 1000
 
 
 @dataclass(frozen=True)
@@ -24,34 +29,58 @@ class Recipe:
         opinions: The share of rows replaced by short opinions, written from the lexicon. Sentiment only.
         contrastive: The weight of a loss that draws a class's mean-pooled embeddings together.
         tmix: Mix the rows of each batch in hidden space.
+        solve: If the head is new, solve it from embeddings before fine-tuning, and calibrate it after. Opinions are
+            then used only if they prove themselves on the training rows.
+
+    Example:
+        >>> from sibyl_hf import SentMix
+        >>> print(Recipe(SentMix(), solve=True))
+        a head solved from embeddings, SentMix()
     """
 
-    transform: Any = None
+    transform: Transform | BatchFunction | None = None
     opinions: float = 0.0
     contrastive: float = 0.0
     tmix: bool = False
+    solve: bool = False
 
     def __post_init__(self) -> None:
         check_share("opinions", self.opinions)
         if self.transform is not None and (not callable(self.transform) or isinstance(self.transform, type)):
             raise ValueError(f"transform= takes a transform object, such as SentMix(), not {self.transform!r}.")
 
+    def __repr__(self) -> str:
+        """Saved comparisons know a recipe by this text, which names `solve` only where it is set."""
+        fields = f"transform={self.transform!r}, opinions={self.opinions!r}, contrastive={self.contrastive!r}"
+        return f"Recipe({fields}, tmix={self.tmix!r}{', solve=True' if self.solve else ''})"
+
     def __str__(self) -> str:
-        transform = self.transform
-        parts = (
-            transform and (repr(transform) if isinstance(transform, Transform) else "a custom transform"),
-            self.opinions and f"lexicon opinions in {self.opinions:.0%} of rows",
-            self.contrastive and f"a contrastive loss of weight {self.contrastive:.2g}",
-            self.tmix and "TMix",
-        )
-        return ", ".join(part for part in parts if part) or "plain fine-tuning"
+        parts = []
+        if self.solve:
+            parts.append("a head solved from embeddings")
+        if self.transform:
+            parts.append(repr(self.transform) if isinstance(self.transform, Transform) else "a custom transform")
+        if self.opinions:
+            parts.append(f"lexicon opinions in {self.opinions:.0%} of rows")
+        if self.contrastive:
+            parts.append(f"a contrastive loss of weight {self.contrastive:.2g}")
+        if self.tmix:
+            parts.append("TMix")
+        return ", ".join(parts) or "plain fine-tuning"
 
 
-def default_recipe(task: str | None, classes: Classes, rows: int, raw_text: bool) -> Recipe:
-    """The best recipe that `benchmarks/few_labels.py` found for a task and an amount of data."""
-    rows_a_class = rows / classes.count
-    if rows_a_class >= MANY_ROWS or classes.multi_label:
-        return Recipe()
-    strength = min(1.0, FEW_ROWS / rows_a_class) ** 0.5
-    polar = raw_text and task == "sentiment" and classes.polarity is not None
-    return Recipe(opinions=0.5 * strength * polar, contrastive=4.0 * strength)
+def has_many_rows(rows: int, classes: Classes) -> bool:
+    """Whether the labelled rows need no help, and can spare some to calibrate on."""
+    return rows >= max(_MANY_ROWS, _MANY_ROWS_A_CLASS * classes.count)
+
+
+def default_recipe(rows: int, classes: Classes, *, solve: bool, opinions: bool, contrastive: bool) -> Recipe:
+    """The best recipe that `benchmarks/few_labels.py` found for this much data, of the parts that are possible."""
+    if has_many_rows(rows, classes):
+        return Recipe(solve=solve)
+    strength = min(1.0, _FEW_ROWS * classes.count / max(rows, 1)) ** 0.5
+    return Recipe(
+        opinions=_OPINIONS * strength if opinions else 0.0,
+        contrastive=_CONTRASTIVE * strength if contrastive else 0.0,
+        solve=solve,
+    )

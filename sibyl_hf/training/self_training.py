@@ -17,8 +17,8 @@ from sibyl_hf.training.losses import logits_of
 from sibyl_hf.training.solver import Matrix
 from sibyl_hf.training.spreading import class_proportions, spread_beliefs
 
-BATCH_SHARE = 0.6
-"""The share of training rows that are self-labelled, once there are any."""
+_BATCH_SHARE = 0.6
+_ROWS_FOR_FULL_SHARE = 15
 _ROUNDS = (0.3, 0.6)
 """The points in training at which rows are labelled."""
 _ROUNDS_FROM_A_SOLUTION = (0.4,)
@@ -32,6 +32,11 @@ def round_steps(max_steps: int, solved: bool) -> set[int]:
 def share_taken(progress: float, solved: bool) -> float:
     """How many of a class's rows are trusted: three quarters, or first a half and then two thirds."""
     return 0.75 if solved else 0.35 + 0.525 * progress
+
+
+def batch_share(self_labelled: int) -> float:
+    """The share of a class's training rows that are self-labelled. A mere handful must not drown the user's own."""
+    return _BATCH_SHARE * min(self_labelled / _ROWS_FOR_FULL_SHARE, 1)
 
 
 def model_beliefs(

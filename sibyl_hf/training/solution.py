@@ -52,8 +52,8 @@ class Solution:
 
     Args:
         readout: The model's last layer.
-        examples: The training split. None when there are only class names or descriptions.
-        written: The user's descriptions of the classes.
+        examples: The training split. It need not have any labelled row.
+        descriptions: The user's descriptions of the classes.
         opinions: Whether to try the lexicon's opinions.
         task_is_given: Whether the user said that the task is sentiment, and not only the class names.
     """
@@ -130,7 +130,7 @@ class Solution:
         rows = self._embedded_rows(self._sample)
         if self.many_rows:
             return self._calibrated_on_held_out_rows(rows)
-        written = self._embedded([*self.class_texts, *self._opinions, *self_labelled])
+        written = self._embedded([*self.class_texts, *self._opinions]) + self._embedded(self_labelled)
         head = solve_head(rows + written, self.classes.multi_label)
         before = self._frozen_head(self._frozen_rows.vectors)
         after = head(rows.vectors)
@@ -202,7 +202,7 @@ class Solution:
         """Find the frozen head's shifts and scale, from each row's scores under a head that has not seen it."""
         rows = self._frozen_rows
         multi_label = self.classes.multi_label
-        scores = out_of_fold_scores(rows, self._frozen_written, multi_label)
+        scores = out_of_fold_scores(rows, self._frozen_written, multi_label, self._first_copies())
         # The only example of a class cannot be foreseen from the others, and says nothing of the model.
         examples_a_class = ((rows + self._frozen_written).members > 0).sum(axis=0)
         self._foreseeable = multi_label | (examples_a_class[rows.labels.argmax(axis=1)] > 1)
@@ -216,6 +216,13 @@ class Solution:
         self._out_of_fold = scores + self._shifts
         usable = self._foreseeable
         self._scale = calibration.fitted_scale(self._out_of_fold[usable], rows.labels[usable], multi_label)
+
+    def _first_copies(self) -> NDArray[np.intp]:
+        """For each sampled row, the place of the first with the same tokens."""
+        places: dict[tuple[int, ...], int] = {}
+        tokens = self.examples.tokens(self._sample.tolist(), self.readout.tokenizer, self.max_length)
+        firsts = [places.setdefault(tuple(row["input_ids"]), place) for place, row in enumerate(tokens)]
+        return np.array(firsts, dtype=np.intp)
 
     def _calibrated_on_held_out_rows(self, rows: Evidence) -> LinearHead:
         """With many rows, the trained head knows more than a sample does, such as how common each class is."""

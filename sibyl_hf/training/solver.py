@@ -114,16 +114,24 @@ def prototype_head(evidence: Evidence) -> LinearHead:
     return _as_cosines(means.T, evidence)
 
 
-def out_of_fold_scores(rows: Evidence, extra: Evidence, multi_label: bool = False) -> Matrix:
-    """Each row's scores from a head that was solved on `extra` and on the rows of the other folds."""
-    count = min(len(rows), _FOLDS_OF_FEW_ROWS if len(rows) <= _FEW_ROWS else _FOLDS)
-    # Dealing the rows out class by class gives each fold its share of each class.
-    by_class = np.argsort(rows.labels.argmax(axis=1), kind="stable")
-    folds = np.argsort(by_class) % max(count, 1)
+def out_of_fold_scores(
+    rows: Evidence, extra: Evidence | None = None, multi_label: bool = False, groups: NDArray[np.intp] | None = None
+) -> Matrix:
+    """Each row's scores from a head that was solved on `extra` and on the rows of the other folds.
+
+    Rows with the same number in `groups`, such as copies of one text, share a fold.
+    """
+    groups = np.arange(len(rows)) if groups is None else groups
+    _, first_rows, group_of_row = np.unique(groups, return_index=True, return_inverse=True)
+    # Dealing the groups out class by class gives each fold its share of each class.
+    by_class = np.argsort(rows.labels[first_rows].argmax(axis=1), kind="stable")
+    count = _FOLDS_OF_FEW_ROWS if len(rows) <= _FEW_ROWS else _FOLDS
+    folds = np.argsort(by_class)[group_of_row] % count
     scores = np.zeros(rows.labels.shape)
-    for fold in range(count):
+    for fold in np.unique(folds):
         held_out = folds == fold
-        scores[held_out] = solve_head(rows[~held_out] + extra, multi_label)(rows.vectors[held_out])
+        seen = rows[~held_out] if extra is None else rows[~held_out] + extra
+        scores[held_out] = solve_head(seen, multi_label)(rows.vectors[held_out])
     return scores
 
 

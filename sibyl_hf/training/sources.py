@@ -13,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from sklearn.metrics import roc_auc_score
 
+from sibyl_hf.data.columns import Text
 from sibyl_hf.data.draws import Draws, fold
 from sibyl_hf.data.errors import InputError, Option
 from sibyl_hf.data.label_column import APPLIES_FROM
@@ -33,9 +34,9 @@ _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|[_\s]+")
 
 
 class Written(NamedTuple):
-    """An example from one of these sources. It counts as `weight` rows."""
+    """A text that the user did not label, with its label. It counts as `weight` rows."""
 
-    text: str
+    text: Text
     label: Vector
     weight: float
 
@@ -79,7 +80,7 @@ def keeps_up(source: Evidence, rows: Evidence) -> bool:
     """Whether a source alone ranks the user's rows nearly as well as the other rows do."""
     if not len(rows):
         return True
-    own = _auc(out_of_fold_scores(rows, rows[np.zeros(len(rows), dtype=bool)]), rows.labels, source)
+    own = _auc(out_of_fold_scores(rows), rows.labels, source)
     return _auc(prototype_head(source)(rows.vectors), rows.labels, source) >= own - _AUC_BEHIND
 
 

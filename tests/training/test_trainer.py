@@ -194,7 +194,7 @@ def test_self_training_takes_more_rows_as_it_goes_and_labels_them_well(tmp_path)
     rows = labelled(
         [*topics()["text"], *hidden], [*topics()["label"], *[-1] * len(hidden)], topics().features["label"].names
     )
-    trainer = make_trainer(tmp_path, rows, args={"max_steps": 200})
+    trainer = make_trainer(tmp_path, rows, args={"max_steps": 200}, transform=sibyl.Recipe(contrastive=4.0))
     seen = seen_batches(trainer)
     trainer.train()
     first, second = (
@@ -205,11 +205,7 @@ def test_self_training_takes_more_rows_as_it_goes_and_labels_them_well(tmp_path)
     assert 0 < first < second and len(taken) > 300 and sum(right) / len(right) > 0.95
 
 
-def test_the_default_uses_opinions_only_for_sentiment_with_a_known_direction(tmp_path, reviews):
-    assert "opinions" in make_trainer(tmp_path, reviews).description
-    assert "opinions" not in make_trainer(tmp_path, reviews, task="other").description
-    assert make_trainer(tmp_path, topics()).description == "a contrastive loss of weight 4"
-    assert make_trainer(tmp_path, topics(500)).description == "plain fine-tuning"
+def test_opinions_are_written_for_the_right_class(tmp_path, reviews):
     flipped = labelled(list(reviews["text"]), list(reviews["label"]), ["positive", "negative"])
     rows = make_trainer(tmp_path, flipped, transform=sibyl.Recipe(opinions=1.0)).batches.rows(list(range(10)), 5)
     agree = [
@@ -257,13 +253,14 @@ def test_bad_input_is_refused_before_training(tmp_path, columns, options, messag
         make_trainer(tmp_path, Dataset.from_dict(columns), tiny_model(2), **options)
 
 
-def test_the_default_recipe_accumulates_to_the_gradient_of_one_batch(tmp_path):
+@pytest.mark.parametrize("recipe", [None, sibyl.Recipe(contrastive=4.0)])
+def test_a_recipe_accumulates_to_the_gradient_of_one_batch(tmp_path, recipe):
     models = []
     for size, accumulation in ((8, 1), (4, 2), (1, 8)):
         args = {"per_device_train_batch_size": size, "gradient_accumulation_steps": accumulation, "max_steps": 1}
         args |= {"optim": "sgd", "learning_rate": 1.0, "max_grad_norm": 0}
         models.append(tiny_model(4, dropout=0))
-        make_trainer(tmp_path, topics(2), models[-1], args).train()
+        make_trainer(tmp_path, topics(2), models[-1], args, transform=recipe).train()
     assert same_weights(models[0], models[1], 1e-4) and same_weights(models[0], models[2], 1e-4)
 
 
