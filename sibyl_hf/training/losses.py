@@ -33,6 +33,19 @@ def summed_sigmoid_loss(logits: torch.Tensor, labels: torch.Tensor, smoothing: f
     return binary_cross_entropy_with_logits(logits[known].float(), targets[known], reduction="sum") / labels.shape[1]
 
 
+def summed_ranking_loss(logits: torch.Tensor, labels: torch.Tensor, smoothing: float = 0.0) -> torch.Tensor:
+    """For multi-label rows: a row's classes should score above 0, and the others below (Su et al., 2022).
+
+    Unlike the sigmoid loss, it gives a row's few classes as much weight as its many others. Unknown values add nothing.
+    """
+    known = labels >= 0
+    targets = labels.float().clamp(min=0) * (1 - smoothing) + smoothing / 2
+    threshold = torch.zeros(len(labels), 1, device=labels.device)
+    too_low = (targets * known).log() - logits.float()
+    too_high = ((1 - targets) * known).log() + logits.float()
+    return sum(torch.cat([threshold, side], dim=1).logsumexp(dim=1).sum() for side in (too_low, too_high))
+
+
 def soft_label_loss(
     outputs: Outputs, labels: torch.Tensor, num_items_in_batch: torch.Tensor | int | None = None
 ) -> torch.Tensor:

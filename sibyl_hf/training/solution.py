@@ -30,8 +30,11 @@ _HELD_OUT_SHARE = 0.05
 _HELD_OUT_ROWS = (100, 500)
 _ROWS_A_GUESS = 0.5
 """What an unlabelled row counts as, if the model is sure of its class."""
-MULTI = 0.3
-MSCALE = 1.0
+_TUNING_SCALE = 2.5
+_SCALE_A_RIVAL = 1.5
+"""The scale grows with the logarithm of the classes. The best was about 4 for 4 classes, and 10 for 77."""
+_THRESHOLD_RISE = 0.3
+"""The share of the training rows' gain in margin by which the thresholds of multi-label data rise."""
 
 
 @dataclass(frozen=True)
@@ -98,6 +101,11 @@ class Solution:
         return bool(self._opinions)
 
     @property
+    def ranks_classes(self) -> bool:
+        """Whether `head_for_tuning` is meant for `losses.summed_ranking_loss`."""
+        return self.classes.multi_label and not self.many_rows
+
+    @property
     def out_of_fold(self) -> OutOfFold | None:
         if not len(self._sample):
             return None
@@ -120,24 +128,26 @@ class Solution:
 
         The scale is low on purpose. Under the calibrated head the training rows are already right, and teach little.
         """
-        if self.classes.multi_label:
-            return self.frozen_head().scaled(MSCALE)
-        scale = 2.5 + 1.5 * np.log(self.classes.count)
-        return prototype_head(self._frozen_rows + self._frozen_written).scaled(scale)
+        if self.classes.multi_label and self.many_rows:
+            return self.frozen_head()
+        rivals = np.log(self.classes.count)
+        head = prototype_head(self._frozen_rows + self._frozen_written).scaled(_TUNING_SCALE + _SCALE_A_RIVAL * rivals)
+        # At first, a row's wrong classes together then weigh as much as the threshold of 0.
+        return head.shifted(np.full(self.classes.count, -rivals)) if self.classes.multi_label else head
 
     def tuned_head(self, self_labelled: Sequence[Written] = ()) -> LinearHead:
         """The calibrated head for the encoder as it is now."""
-        rows = self._embedded_rows(self._sample)
         if self.many_rows:
-            return self._calibrated_on_held_out_rows(rows)
+            return self._calibrated_on_held_out_rows(self._embedded_rows(self._sample))
+        # A softmax ignores a drift that all rows share, but a threshold does not.
+        rows = self._embedded_rows(self._sample, centre=self.classes.multi_label)
         written = self._embedded([*self.class_texts, *self._opinions]) + self._embedded(self_labelled)
         head = solve_head(rows + written, self.classes.multi_label)
         before = self._frozen_head(self._frozen_rows.vectors)
         after = head(rows.vectors)
         growth = calibration.margin(after) - calibration.margin(before)
         if self.classes.multi_label:
-            self.dbg = (head, growth)
-            return head.shifted(self._shifts - MULTI * growth).scaled(self._scale)
+            return head.shifted(self._shifts - _THRESHOLD_RISE * growth).scaled(self._scale)
         likeness = head.weights.T @ head.weights
         scale = calibration.scale_after_tuning(self._out_of_fold[self._foreseeable], self._scale, growth, likeness)
         return head.shifted(calibration.rare_class_shifts(self._counts, before, after, rows.labels)).scaled(scale)

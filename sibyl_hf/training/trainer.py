@@ -44,6 +44,7 @@ from sibyl_hf.training.losses import (
     logits_of,
     soft_label_loss,
     summed_cross_entropy,
+    summed_ranking_loss,
     summed_sigmoid_loss,
 )
 from sibyl_hf.training.planning import Wishes, check_multi_label, has_new_head, settle_recipe
@@ -425,6 +426,8 @@ class SibylTrainer(RawTextTrainer):
             loss = self.compute_loss_func(outputs, labels.argmax(1) if indices else labels, num_items_in_batch=rows)
         else:
             summed_loss = summed_sigmoid_loss if self.classes.multi_label else summed_cross_entropy
+            if model.training and self.solution is not None and self.solution.ranks_classes:
+                summed_loss = summed_ranking_loss
             loss = summed_loss(logits_of(outputs)[known], targets[known], self.args.label_smoothing_factor) / rows
         if hidden:
             vectors = unit_vectors(hidden[0], inputs)[known]
