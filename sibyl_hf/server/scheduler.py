@@ -16,10 +16,12 @@ from sibyl_hf.toxicity.results import Result, Window
 from sibyl_hf.toxicity.scorers import ScorerError
 
 QUEUE_SIZE = 256
-TURN_BYTES = 4000
-"""A turn holds about this much text: 1,000 tokens, past which a larger batch is hardly faster on a CPU."""
-SHARE_BYTES = 1000
-"""What one job gets of a turn, so that a long job does not lengthen the turns that short ones wait through."""
+SHORT_JOB_BYTES = 1000
+"""A job with no more work left than this is short."""
+SHORT_LANE_BYTES = 4000
+"""What short jobs get of a turn: about 1,000 tokens, past which a larger batch is hardly faster on a CPU."""
+LONG_LANE_BYTES = 700
+"""What long jobs get of a turn: about two full windows. Every short job waits through this."""
 
 
 class QueueFullError(RuntimeError):
@@ -36,8 +38,8 @@ class _Share(NamedTuple):
 class Scheduler:
     """Runs a detector on one thread, in short turns that many callers' windows share.
 
-    Each turn goes to the jobs with the least work left, so a short comment passes long ones. The oldest job also gets a
-    window of every turn, so no stream of short ones can hold it up for ever.
+    A turn has two lanes. One takes short jobs in their order of arrival. The other takes a few windows of the long jobs,
+    so that a short comment passes long ones, and no stream of short ones stops a long one.
 
     Args:
         detector: What judges the texts. Nothing else should call it, or its model, meanwhile.
@@ -146,15 +148,24 @@ class Scheduler:
 
 def _plan_turn(jobs: list[Job]) -> list[_Share]:
     """Deal out one turn among the jobs, which come oldest first."""
+    # Ordering the short jobs by size as well would make the longer of them wait many turns under load.
+    short = [job for job in jobs if job.remaining <= SHORT_JOB_BYTES]
+    long = [job for job in jobs if job.remaining > SHORT_JOB_BYTES]
+    shares = _deal(short, SHORT_LANE_BYTES) + _deal(sorted(long, key=attrgetter("remaining")), LONG_LANE_BYTES)
+    # The oldest long job gets one window whatever its size, so that smaller ones cannot hold it up for ever.
+    if long and all(share.job is not long[0] for share in shares):
+        shares += _deal(long[:1], room=1)
+    return shares
+
+
+def _deal(jobs: list[Job], room: int) -> list[_Share]:
+    """Take windows from the jobs in order, until the room is used up."""
     shares = []
-    room = TURN_BYTES
-    for job in sorted(jobs, key=attrgetter("remaining")):
-        if room <= 0 and job is not jobs[0]:
-            continue
-        # The oldest job gets a window even when there is no room left.
-        budget = max(min(room, SHARE_BYTES), 1)
+    for job in jobs:
+        if room <= 0:
+            break
         with _errors_go_to(job):
-            windows, spent = job.take(budget)
+            windows, spent = job.take(room)
             shares.append(_Share(job, windows))
             room -= spent
     return shares

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from server_helpers import GERMAN, INSULT_IN_GERMAN, SteppedScorer, by_keywords, long_comment, wait_until
 
 from sibyl_hf import ToxicityDetector
-from sibyl_hf.server.scheduler import SHARE_BYTES, TURN_BYTES, QueueFullError, Scheduler
+from sibyl_hf.server.scheduler import LONG_LANE_BYTES, QueueFullError, Scheduler
 from sibyl_hf.toxicity.scorers import ScorerError
 
 TEXTS = ["", " ", "Thanks.", "You moron.", "You are not a moron.", GERMAN, INSULT_IN_GERMAN]
@@ -47,7 +47,7 @@ def test_a_short_comment_waits_one_turn_behind_long_jobs(held, scorer, texts):
     scorer.step()
     assert short.result(10)[0]["label"] == "toxic"
     assert not any(job.done() for job in long_jobs)
-    assert all(sum(map(len, batch)) < TURN_BYTES + 2 * SHARE_BYTES for batch in scorer.batches)
+    assert all(sum(map(len, batch)) < 3 * LONG_LANE_BYTES for batch in scorer.batches)
 
 
 def test_waiting_comments_share_a_batch(held, scorer):
@@ -59,7 +59,16 @@ def test_waiting_comments_share_a_batch(held, scorer):
     assert list(map(len, scorer.batches)) == [1, 7]
 
 
-def test_the_oldest_job_moves_on_while_shorter_ones_fill_every_turn(held, scorer):
+def test_short_comments_are_served_in_order_of_arrival(held, scorer):
+    held.submit(["The first."])
+    wait_until(lambda: scorer.batches)
+    texts = ["This is a nice photo" + " too" * size for size in (9, 1, 5)]
+    jobs = [held.submit([text]) for text in texts]
+    scorer.release()
+    assert all(job.result(10) for job in jobs) and scorer.batches[1] == texts
+
+
+def test_the_oldest_job_moves_on_while_smaller_ones_fill_every_turn(held, scorer):
     held.submit([long_comment("garden")])
     wait_until(lambda: scorer.batches)
     for number in range(7):
