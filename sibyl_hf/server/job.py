@@ -10,6 +10,8 @@ from itertools import islice
 from sibyl_hf.toxicity.detector import ToxicityDetector
 from sibyl_hf.toxicity.results import Cut, Result, Verdict, Window
 
+SHORT_JOB_BYTES = 1000
+"""A job with no more work left than this is short. Most comments are."""
 _FIXED_COST = 20
 """Even a text of one letter has special tokens and a place in a batch, which cost about as much as this many bytes."""
 
@@ -41,6 +43,10 @@ class Job:
         self._windows: deque[Window] = deque()
         self._cuts: list[Cut] = []
         self._verdicts: list[Verdict] = []
+
+    @property
+    def is_short(self) -> bool:
+        return self.remaining <= SHORT_JOB_BYTES
 
     @property
     def is_handed_out(self) -> bool:

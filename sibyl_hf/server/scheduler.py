@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, InvalidStateError
 from contextlib import contextmanager, suppress
@@ -16,12 +17,12 @@ from sibyl_hf.toxicity.results import Result, Window
 from sibyl_hf.toxicity.scorers import ScorerError
 
 QUEUE_SIZE = 256
-SHORT_JOB_BYTES = 1000
-"""A job with no more work left than this is short."""
 SHORT_LANE_BYTES = 4000
 """What short jobs get of a turn: about 1,000 tokens, past which a larger batch is hardly faster on a CPU."""
 LONG_LANE_BYTES = 700
 """What long jobs get of a turn: about two full windows. Every short job waits through this."""
+IMPATIENT_SECONDS = 2.0
+"""For how long the newest jobs go first, after a caller has given up on a short one."""
 
 
 class QueueFullError(RuntimeError):
@@ -38,8 +39,11 @@ class _Share(NamedTuple):
 class Scheduler:
     """Runs a detector on one thread, in short turns that many callers' windows share.
 
-    A turn has two lanes. One takes short jobs in their order of arrival. The other takes a few windows of the long jobs,
-    so that a short comment passes long ones, and no stream of short ones stops a long one.
+    A turn has two lanes. One takes short jobs in their order of arrival. The other takes a few windows of the long
+    jobs, so that a short comment passes long ones, and no stream of short ones stops a long one.
+
+    While callers are giving up on short jobs, the newest go first. The oldest would be given up during their turn, and
+    under lasting overload nobody would get an answer.
 
     Args:
         detector: What judges the texts. Nothing else should call it, or its model, meanwhile.
@@ -57,6 +61,7 @@ class Scheduler:
         self._capacity = capacity
         self._jobs: list[Job] = []  # The oldest comes first.
         self._closed = False
+        self._impatient_until = 0.0
         self._changed = Condition()
         self._worker = Thread(target=self._work, name="sibyl-scheduler", daemon=True)
         self._worker.start()
@@ -77,7 +82,8 @@ class Scheduler:
         with self._changed:
             if self._closed:
                 raise RuntimeError("The scheduler is closed.")
-            self._jobs = [*self._unfinished(), job]
+            self._forget_finished()
+            self._jobs.append(job)
             if len(self._jobs) > self._capacity:
                 # Refusing the newcomer instead would let long comments that fill the queue shut out short ones.
                 largest = max(reversed(self._jobs), key=attrgetter("remaining"))
@@ -107,7 +113,13 @@ class Scheduler:
         self.close()
 
     def _unfinished(self) -> list[Job]:
-        return [job for job in self._jobs if not job.future.done()]
+        with self._changed:
+            return [job for job in self._jobs if not job.future.done()]
+
+    def _forget_finished(self) -> None:
+        if any(job.is_short and job.future.cancelled() for job in self._jobs):
+            self._impatient_until = time.monotonic() + IMPATIENT_SECONDS
+        self._jobs = self._unfinished()
 
     def _work(self) -> None:
         while self._wait_for_jobs():
@@ -116,12 +128,12 @@ class Scheduler:
     def _wait_for_jobs(self) -> bool:
         """Return False once the scheduler is closed."""
         with self._changed:
-            self._jobs = self._unfinished()
+            self._forget_finished()
             self._changed.wait_for(lambda: self._jobs or self._closed)
             return not self._closed
 
     def _run_turn(self) -> None:
-        shares = _plan_turn(self._unfinished())
+        shares = _plan_turn(self._unfinished(), newest_first=time.monotonic() < self._impatient_until)
         while shares:
             # Only jobs with the same options can share a call to the detector.
             options = shares[0].job.options
@@ -146,15 +158,17 @@ class Scheduler:
                 _finish(job)
 
 
-def _plan_turn(jobs: list[Job]) -> list[_Share]:
+def _plan_turn(jobs: list[Job], newest_first: bool) -> list[_Share]:
     """Deal out one turn among the jobs, which come oldest first."""
+    short = [job for job in jobs if job.is_short]
+    long = [job for job in jobs if not job.is_short]
     # Ordering the short jobs by size as well would make the longer of them wait many turns under load.
-    short = [job for job in jobs if job.remaining <= SHORT_JOB_BYTES]
-    long = [job for job in jobs if job.remaining > SHORT_JOB_BYTES]
-    shares = _deal(short, SHORT_LANE_BYTES) + _deal(sorted(long, key=attrgetter("remaining")), LONG_LANE_BYTES)
-    # The oldest long job gets one window whatever its size, so that smaller ones cannot hold it up for ever.
-    if long and all(share.job is not long[0] for share in shares):
-        shares += _deal(long[:1], room=1)
+    shares = _deal(short[::-1] if newest_first else short, SHORT_LANE_BYTES)
+    shares += _deal(sorted(long, key=attrgetter("remaining")), LONG_LANE_BYTES)
+    # Each lane's oldest job gets at least one window, so that others cannot hold it up for ever.
+    for oldest in short[:1] + long[:1]:
+        if all(share.job is not oldest for share in shares):
+            shares += _deal([oldest], room=1)
     return shares
 
 

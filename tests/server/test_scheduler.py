@@ -68,6 +68,19 @@ def test_short_comments_are_served_in_order_of_arrival(held, scorer):
     assert all(job.result(10) for job in jobs) and scorer.batches[1] == texts
 
 
+def test_once_callers_give_up_the_newest_comments_go_first(scorer):
+    scorer.hold()
+    with Scheduler(ToxicityDetector(scorer, method="base", explain=False)) as scheduler:
+        scheduler.submit(["The first."])
+        wait_until(lambda: scorer.batches)
+        texts = [f"This is comment {number}, which is one of many." for number in range(200)]
+        jobs = [scheduler.submit([text]) for text in texts]
+        jobs[0].cancel()
+        scorer.release()
+        assert all(job.result(10) for job in jobs[1:])
+    assert texts[-1] in scorer.batches[1] and texts[1] in scorer.batches[1] and texts[2] not in scorer.batches[1]
+
+
 def test_the_oldest_job_moves_on_while_smaller_ones_fill_every_turn(held, scorer):
     held.submit([long_comment("garden")])
     wait_until(lambda: scorer.batches)
