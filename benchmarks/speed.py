@@ -59,8 +59,7 @@ def nlpaug(name: str) -> Augment:
 def textaugment(name: str) -> Augment:
     from textaugment import EDA
 
-    with patch("nltk.download"):  # It would go to the network even for data that is installed.
-        eda = EDA()
+    eda = EDA()
     if name == "WordDeletion":
         return partial(eda.random_deletion, p=0.1)
     operation = eda.random_swap if name == "RandomSwap" else eda.synonym_replacement
@@ -128,8 +127,9 @@ def working_peers(name: str) -> dict[str, Augment]:
     found = {}
     for peer in [peer for peer, names in PEERS.items() if name in names]:
         try:
-            augment = peer(name)
-            augment("A small test of the peer.")
+            with patch("nltk.download"):  # The peers would go to the network, even for data that is installed.
+                augment = peer(name)
+                augment("A small test of the peer.")
             found[peer.__name__] = augment
         except (ImportError, LookupError, OSError) as error:
             print(f"{peer.__name__} cannot run {name}: {type(error).__name__}")

@@ -5,7 +5,7 @@ Its kind says whether it really denies them (`kinds`).
 """
 
 from sibyl_hf.text.negation.analysis import Negation, find_negations
-from sibyl_hf.text.negation.cues import CONTRACTED, NEGATIVE_PRONOUNS, has_cue
+from sibyl_hf.text.negation.cues import CONTRACTED, has_cue
 from sibyl_hf.text.negation.kinds import Kind
 
-__all__ = ["CONTRACTED", "NEGATIVE_PRONOUNS", "Kind", "Negation", "find_negations", "has_cue"]
+__all__ = ["CONTRACTED", "Kind", "Negation", "find_negations", "has_cue"]
