@@ -70,6 +70,7 @@ class WordEdit(Rated, register=False):
         spared = spared_spellings(task)
         view = self.viewer(setting)
         has_protected_phrases = bool(self.protect or setting.protect)
+        words_left = self.words_left
         texts = rows.texts
         for index, place in enumerate(rows.places):
             text = texts[index]
@@ -80,11 +81,12 @@ class WordEdit(Rated, register=False):
                 words = text.split(" ")
                 wanted = edit_count(text, self.rate, len(words))
                 numbers = row_numbers(key, place, text, _TRIES_AN_EDIT * wanted + _SPARE_TRIES)
-                if wanted and self.edit_words(words, numbers, wanted, spared):
+                if 0 < wanted <= len(words) - words_left and self.edit_words(words, numbers, wanted, spared):
                     edited = self.join(words)
                     if edited.strip():
                         texts[index] = edited
                         continue
+            # Something must be hidden, or the words that stand between spaces were not enough.
             texts[index] = splice(text, self.edits(view(text), row_draws(key, place, text), task))
 
     def edits(self, text: str, draws: Draws, task: str | None) -> list[Edit]:

@@ -160,9 +160,11 @@ def test_a_promise_to_return_is_an_opinion():
     assert moved(sibyl.ChangeAntonym, "Great food, will be back.", 1) == ("Great food, will be back.", [0, 1])
 
 
-@pytest.mark.parametrize("text", ["word", "two words", "\n \n word", "a few words \n \n"])
+@pytest.mark.parametrize(
+    "text", ["word", "two words", "two words.", "extraordinary ", "\n \n word", "a few words \n \n"]
+)
 def test_deletion_leaves_a_word(text):
-    assert sibyl.WordDeletion(rate=1.0)(text).strip()
+    assert sibyl.WordDeletion(rate=1.0)(text).strip(" \n.")
 
 
 def test_contractions_both_ways():
