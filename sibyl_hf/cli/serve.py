@@ -19,12 +19,13 @@ from sibyl_hf.toxicity.detector import Options, ToxicityDetector
 
 def serve(args: Namespace) -> None:
     # Mistakes are found before the model is loaded, which takes seconds.
-    Options(args.method)
+    options = {"method": args.method, "threshold": args.threshold, "languages": args.languages}
+    Options().updated(**options)
     create_app = require("sibyl_hf.server.app", "serve").create_app
     http_server = require("sibyl_hf.server.connections", "serve").http_server
     settings = _settings(args)
     scorer = shared_scorer(args.model, args.toxic_label)
-    detector = ToxicityDetector(scorer, method=args.method, threshold=args.threshold)
+    detector = ToxicityDetector(scorer, **options)
     with Scheduler(detector, args.queue) as scheduler:
         server = http_server(create_app(scheduler, settings), args.queue)
         with _listener(args.host, args.port) as listener:

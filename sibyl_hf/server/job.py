@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Mapping, Sequence
-from concurrent.futures import Future
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import Future, InvalidStateError
+from contextlib import contextmanager, suppress
 from itertools import islice
 
 from sibyl_hf.toxicity.detector import ToxicityDetector
 from sibyl_hf.toxicity.results import Cut, Result, Verdict, Window
+from sibyl_hf.toxicity.scorers import ScorerError
 
 SHORT_JOB_BYTES = 1000
 """A job with no more work left than this is short. Most comments are."""
@@ -78,9 +80,27 @@ class Job:
         """Keep the verdicts on the windows that were taken last."""
         self._verdicts.extend(verdicts)
 
-    def results(self) -> list[Result]:
-        """One result for each text, once every window has its verdict."""
+    def finish(self) -> None:
+        """Give the caller one result for each text, once every window has its verdict."""
         verdicts = iter(self._verdicts)
-        return [
-            self._detector.assemble(cut, list(islice(verdicts, len(cut.windows))), **self.options) for cut in self._cuts
-        ]
+        results = []
+        with self.failing_on_error():
+            for cut in self._cuts:
+                own = list(islice(verdicts, len(cut.windows)))
+                results.append(self._detector.assemble(cut, own, **self.options))
+            self.future.set_result(results)
+
+    def fail(self, error: BaseException) -> None:
+        if not isinstance(error, Exception):
+            # A tokenizer written in Rust panics with a BaseException, which no caller expects.
+            error = ScorerError(f"The scorer stopped with {type(error).__name__}.")
+        with suppress(InvalidStateError):  # The caller has cancelled the job.
+            self.future.set_exception(error)
+
+    @contextmanager
+    def failing_on_error(self) -> Iterator[None]:
+        """Hand an error to the caller, so that the scheduler's thread lives on."""
+        try:
+            yield
+        except BaseException as error:
+            self.fail(error)

@@ -3,37 +3,25 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Iterator, Sequence
-from concurrent.futures import Future, InvalidStateError
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
+from concurrent.futures import Future
 from itertools import islice
 from operator import attrgetter
 from threading import Condition, Thread
-from typing import NamedTuple, Self
+from typing import Self
 
 from sibyl_hf.server.job import Job
+from sibyl_hf.server.turns import Share, plan_turn
 from sibyl_hf.toxicity.detector import ToxicityDetector
-from sibyl_hf.toxicity.results import Result, Window
-from sibyl_hf.toxicity.scorers import ScorerError
+from sibyl_hf.toxicity.results import Result
 
 QUEUE_SIZE = 256
-SHORT_LANE_BYTES = 4000
-"""What short jobs get of a turn: about 1,000 tokens, past which a larger batch is hardly faster on a CPU."""
-LONG_LANE_BYTES = 700
-"""What long jobs get of a turn: about two full windows. Every short job waits through this."""
 IMPATIENT_SECONDS = 2.0
 """For how long the newest jobs go first, after a caller has given up on a short one."""
 
 
 class QueueFullError(RuntimeError):
     """The queue is full, and this was the largest job."""
-
-
-class _Share(NamedTuple):
-    """A job's windows in one turn."""
-
-    job: Job
-    windows: list[Window]
 
 
 class Scheduler:
@@ -88,7 +76,7 @@ class Scheduler:
                 # Refusing the newcomer instead would let long comments that fill the queue shut out short ones.
                 largest = max(reversed(self._jobs), key=attrgetter("remaining"))
                 self._jobs.remove(largest)
-                _fail(largest, QueueFullError("The queue is full. Try again shortly."))
+                largest.fail(QueueFullError("The queue is full. Try again shortly."))
             self._changed.notify()
         return job.future
 
@@ -133,20 +121,20 @@ class Scheduler:
             return not self._closed
 
     def _run_turn(self) -> None:
-        shares = _plan_turn(self._unfinished(), newest_first=time.monotonic() < self._impatient_until)
+        shares = plan_turn(self._unfinished(), newest_first=time.monotonic() < self._impatient_until)
         while shares:
             # Only jobs with the same options can share a call to the detector.
             options = shares[0].job.options
             self._judge([share for share in shares if share.job.options == options])
             shares = [share for share in shares if share.job.options != options]
 
-    def _judge(self, shares: list[_Share]) -> None:
+    def _judge(self, shares: list[Share]) -> None:
         windows = [window for share in shares for window in share.windows]
         try:
             verdicts = iter(self.detector.judge_windows(windows, **shares[0].job.options))
         except BaseException as error:
             if len(shares) == 1:
-                _fail(shares[0].job, error)
+                shares[0].job.fail(error)
                 return
             # One text that breaks the scorer must not fail the others in its batch.
             for share in shares:
@@ -155,53 +143,4 @@ class Scheduler:
         for job, own in shares:
             job.record(list(islice(verdicts, len(own))))
             if job.is_handed_out:
-                _finish(job)
-
-
-def _plan_turn(jobs: list[Job], newest_first: bool) -> list[_Share]:
-    """Deal out one turn among the jobs, which come oldest first."""
-    short = [job for job in jobs if job.is_short]
-    long = [job for job in jobs if not job.is_short]
-    # Ordering the short jobs by size as well would make the longer of them wait many turns under load.
-    shares = _deal(short[::-1] if newest_first else short, SHORT_LANE_BYTES)
-    shares += _deal(sorted(long, key=attrgetter("remaining")), LONG_LANE_BYTES)
-    # Each lane's oldest job gets at least one window, so that others cannot hold it up for ever.
-    for oldest in short[:1] + long[:1]:
-        if all(share.job is not oldest for share in shares):
-            shares += _deal([oldest], room=1)
-    return shares
-
-
-def _deal(jobs: list[Job], room: int) -> list[_Share]:
-    """Take windows from the jobs in order, until the room is used up."""
-    shares = []
-    for job in jobs:
-        if room <= 0:
-            break
-        with _errors_go_to(job):
-            windows, spent = job.take(room)
-            shares.append(_Share(job, windows))
-            room -= spent
-    return shares
-
-
-@contextmanager
-def _errors_go_to(job: Job) -> Iterator[None]:
-    """Hand an error to the job's caller, so that the worker lives on."""
-    try:
-        yield
-    except BaseException as error:
-        _fail(job, error)
-
-
-def _finish(job: Job) -> None:
-    with _errors_go_to(job):
-        job.future.set_result(job.results())
-
-
-def _fail(job: Job, error: BaseException) -> None:
-    if not isinstance(error, Exception):
-        # A tokenizer written in Rust panics with a BaseException, which no caller expects.
-        error = ScorerError(f"The scorer stopped with {type(error).__name__}.")
-    with suppress(InvalidStateError):  # The caller has cancelled it.
-        job.future.set_exception(error)
+                job.finish()

@@ -39,6 +39,7 @@ def test_the_command_serves_our_model(tmp_path):
         (["--feedback", "decisions.csv"], ".jsonl"),
         (["--feedback", "missing/decisions.jsonl"], "missing"),
         (["--method", "nonsense"], "nonsense"),
+        (["--languages", "German"], "--languages"),
     ],
 )
 def test_a_mistake_stops_it_before_the_model_loads(options, named, tmp_path, monkeypatch, capsys):

@@ -6,7 +6,8 @@ from hypothesis import strategies as st
 from server_helpers import GERMAN, INSULT_IN_GERMAN, SteppedScorer, by_keywords, long_comment, wait_until
 
 from sibyl_hf import ToxicityDetector
-from sibyl_hf.server.scheduler import LONG_LANE_BYTES, QueueFullError, Scheduler
+from sibyl_hf.server.scheduler import QueueFullError, Scheduler
+from sibyl_hf.server.turns import LONG_LANE_BYTES
 from sibyl_hf.toxicity.scorers import ScorerError
 
 TEXTS = ["", " ", "Thanks.", "You moron.", "You are not a moron.", GERMAN, INSULT_IN_GERMAN]

@@ -29,6 +29,7 @@ def add_commands(commands: Commands) -> None:
     parser = commands.add("serve", "serve:serve", "serve Perspective's and OpenAI's moderation APIs from a local model")
     shared.add_toxicity_model(parser)
     parser.option("--threshold", None, "the toxicity from which a comment is flagged (default: the model's)", share)
+    parser.option("--languages", None, "the languages that the model reads, as in en,de (default: its own, or en)")
     parser.option("--host", "127.0.0.1", "the address to listen on; any but loopback needs a key")
     parser.option("--port", 8000, "the port", port)
     parser.option("--key", None, "the key that clients must send (default: $SIBYL_API_KEY, which ps does not show)")
