@@ -1,122 +1,196 @@
-"""The few-label comparison: the stock Trainer, SetFit and SibylTrainer's recipes, on the same samples.
+"""The few-label comparison: `sibyl train`'s recipe, frozen embeddings, SetFit and the stock Trainer, on the same rows.
 
-    python benchmarks/few_labels.py DATA... --recipes stock default self-training setfit --out runs/few
+    python benchmarks/few_labels.py DATA... --recipes frozen solved default self-training setfit
 
-"stock" is `transformers.Trainer`, and "stock@5e-5" sets its learning rate. "setfit" is SetFit's method,
-written out here at the same number of steps and texts a step. "opinions" and "contrastive" are the
-default's two parts alone. Every other name is one of `sibyl compare`'s. `--tune` scores on rows held
-out of the train split. Finished runs are kept in `--out`, so several processes can share the work.
+"default" is what `sibyl train` does, "self-training" adds 2,000 unlabelled rows, and "solved" leaves out fine-tuning.
+"stock" is `transformers.Trainer`. "setfit" needs that package. Any other name is one of `sibyl compare`'s. Times are
+CPU seconds for loading the model and training it, so set OMP_NUM_THREADS=1. Finished runs are kept in `--out`.
 """
 
 from __future__ import annotations
 
 import argparse
 import json
-from dataclasses import asdict
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from time import perf_counter
+from time import process_time
 
 import datasets
 import numpy as np
-import torch
 import transformers
-from sklearn.linear_model import LogisticRegression
 
 from sibyl_hf.data.atomic import write_json
-from sibyl_hf.evaluation.comparison import Experiment, experiment_on
-from sibyl_hf.evaluation.comparison_table import Comparison, Run
-from sibyl_hf.evaluation.recipes import PLAIN, Entry, named_entry
-from sibyl_hf.models.devices import precision
-from sibyl_hf.models.inference import embeddings, load, unit_rows
-from sibyl_hf.models.shared import mean_pool
-from sibyl_hf.training.quick import new_classifier, quick_arguments
-from sibyl_hf.training.recipe import Recipe
+from sibyl_hf.data.columns import Text
+from sibyl_hf.data.schema import resolve_schema
+from sibyl_hf.defaults import SMALL_ENCODER
+from sibyl_hf.evaluation.baselines import Predictor, frozen_embedder, train_frozen, train_setfit
+from sibyl_hf.evaluation.comparison_table import markdown_table, with_spread
+from sibyl_hf.evaluation.experiment import Experiment, experiment_on
+from sibyl_hf.evaluation.recipes import named_entry
+from sibyl_hf.models.heads import name_classes
+from sibyl_hf.models.inference import Scores, probabilities
+from sibyl_hf.models.inputs import tokenise
+from sibyl_hf.training.examples import Examples
+from sibyl_hf.training.quick import new_classifier, quick_arguments, train_classifier, usual_learning_rate
 
-PARTS = {"opinions": Entry(Recipe(opinions=0.5)), "contrastive": Entry(Recipe(contrastive=4.0))}
+RARE_ROWS = 5
+SURE = 0.8
+Figures = dict[str, float]
 
 
-def stock(experiment: Experiment, seed: int, learning_rate: float) -> tuple[float, float]:
+def stock(experiment: Experiment, rows: Examples, seed: int, steps: int) -> Predictor:
     budget = experiment.budget
-    model, tokenizer = new_classifier(budget.model, experiment.train.classes, seed)
-    rows = experiment.train.dataset.select(experiment.sample(seed)[0])
-    rows = rows.map(lambda batch: tokenizer(batch["text"], truncation=True, max_length=budget.max_length), batched=True)
+    model, tokenizer = new_classifier(budget.model, rows.classes, seed)
+    name_classes(model.config, rows.classes)
+    tokens = tokenise(tokenizer, [rows.text(row) for row in range(len(rows))], budget.max_length)
+    labels = rows.schema.labels.matrix() if rows.classes.multi_label else rows.row_classes
+    dataset = [row | {"labels": label} for row, label in zip(tokens, labels.tolist(), strict=True)]
     with TemporaryDirectory() as folder:
-        args = quick_arguments(folder, budget.steps, budget.batch_size, learning_rate, seed, disable_tqdm=True)
-        trainer = transformers.Trainer(model, args, train_dataset=rows, processing_class=tokenizer)
-        trainer.remove_callback(transformers.PrinterCallback)
-        seconds = trainer.train().metrics["train_runtime"]
-    return experiment.score(model, tokenizer), seconds
+        args = quick_arguments(folder, steps, budget.batch_size, usual_learning_rate(model), seed, disable_tqdm=True)
+        transformers.Trainer(model, args, train_dataset=dataset, processing_class=tokenizer).train()
+    return partial(probabilities, model, tokenizer, max_length=budget.max_length)
 
 
-def setfit(experiment: Experiment, seed: int, learning_rate: float) -> tuple[float, float]:
-    """Cosine loss on pairs, half of them of one class, then logistic regression (Tunstall et al., 2022)."""
-    budget, rows, generator = experiment.budget, experiment.sample(seed)[0], np.random.default_rng(seed)
-    transformers.set_seed(seed)
-    model, tokenizer = load(budget.model, "AutoModel")
-    texts, labels = [experiment.train.text(row) for row in rows], experiment.train.row_classes[rows]
-    optimizer = torch.optim.AdamW(model.train().parameters(), learning_rate, fused=True)
-    schedule = transformers.get_linear_schedule_with_warmup(optimizer, budget.steps // 10, budget.steps)
-    pairs, started = budget.batch_size // 2, perf_counter()
-    alike = np.arange(pairs) % 2 == 0
-    for _ in range(budget.steps):
-        first = generator.integers(len(rows), size=pairs)
-        second = [
-            generator.choice(np.flatnonzero((labels == labels[a]) == same))
-            for a, same in zip(first, alike, strict=True)
-        ]
-        chosen = [texts[index] for index in (*first, *second)]
-        inputs = tokenizer(chosen, padding=True, truncation=True, max_length=budget.max_length, return_tensors="pt")
-        with precision(model.device):
-            vectors = mean_pool(model(**inputs.to(model.device))[0], inputs["attention_mask"]).float()
-        similarity = torch.cosine_similarity(vectors[:pairs], vectors[pairs:])
-        (similarity - torch.tensor(alike, device=model.device).float()).square().mean().backward()
-        torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0)
-        optimizer.step()
-        schedule.step()
-        optimizer.zero_grad()
-    seconds, (test_texts, test_labels) = perf_counter() - started, experiment.test_rows()
-    train, test = (unit_rows(embeddings(model, tokenizer, part, budget.max_length)) for part in (texts, test_texts))
-    return float(LogisticRegression().fit(train, labels).score(test, test_labels)), seconds
+def ours(experiment: Experiment, rows: Examples, name: str, seed: int, steps: int | None) -> Predictor:
+    budget = experiment.budget
+    entry = named_entry(name)
+    unlabelled = [experiment.train.text(row) for row in experiment.sample(seed)[1]] if entry.unlabelled else None
+    trainer = train_classifier(
+        rows.dataset,
+        budget.model,
+        steps=0 if name == "solved" else steps,
+        batch_size=budget.batch_size if steps else None,
+        seed=seed,
+        classes=rows.classes,
+        transform=entry.transform,
+        unlabeled_dataset=unlabelled,
+        arguments={"disable_tqdm": True},
+    )
+    return partial(probabilities, trainer.model, trainer.processing_class, max_length=budget.max_length)
 
 
-def run(experiment: Experiment, name: str, seed: int) -> Run:
-    kind, _, rate = name.partition("@")
-    if kind == "stock":
-        return Run(name, seed, *stock(experiment, seed, float(rate or 1e-4)))
-    if kind == "setfit":
-        return Run(name, seed, *setfit(experiment, seed, float(rate or 2e-5)))
-    return experiment.run(name, PARTS.get(name) or named_entry(name), seed)
+def remembering(embed: Callable[[Sequence[Text]], Scores]) -> Callable[[Sequence[Text]], Scores]:
+    """Frozen embeddings of the test rows are the same for every seed."""
+    known: dict[tuple[Text, ...], Scores] = {}
+
+    def remembered(texts: Sequence[Text]) -> Scores:
+        if tuple(texts) not in known:
+            known[tuple(texts)] = embed(texts)
+        return known[tuple(texts)]
+
+    return remembered
+
+
+class Benchmark:
+    """One dataset under the command's options."""
+
+    def __init__(self, data: str, options: argparse.Namespace) -> None:
+        splits = datasets.load_dataset(data)
+        budget = {"model": options.model, "rows_per_class": options.rows_per_class, "test_rows": options.test_rows}
+        self.experiment = experiment_on(splits["train"] if options.tune else splits, **budget)
+        self.options = options
+        self.embed = remembering(frozen_embedder(options.model, self.experiment.budget.max_length))
+
+    def run(self, name: str, seed: int) -> Figures:
+        rows = self.training_rows(seed)
+        started = process_time()
+        predict = self.train(rows, name, seed)
+        figures = {"seconds": process_time() - started}
+        texts, labels = self.experiment.test_rows()
+        found = predict(texts)
+        if self.options.known:
+            return figures | self.unknown_classes(predict, found, labels)
+        figures["score"] = self.experiment.score_of(found)
+        if not rows.classes.multi_label:
+            figures["confidence"] = found.max(axis=1).mean()
+        if self.options.rare:
+            rare = seed % rows.classes.count
+            figures["rare recall"] = (found.argmax(axis=1)[labels == rare] == rare).mean()
+        return figures
+
+    def training_rows(self, seed: int) -> Examples:
+        train = self.experiment.train
+        chosen = np.array(self.experiment.sample(seed)[0])
+        if self.options.rare:
+            is_rare = train.row_classes[chosen] == seed % train.classes.count
+            chosen = chosen[~is_rare | (is_rare.cumsum() <= RARE_ROWS)]
+        if not self.options.known:
+            return Examples(train.schema.on(train.dataset.select(chosen)))
+        self.known = np.sort(np.random.default_rng(seed).permutation(train.classes.count)[: self.options.known])
+        chosen = chosen[np.isin(train.row_classes[chosen], self.known)].tolist()
+        columns = {"text": list(map(train.text, chosen)), "label": self.known.searchsorted(train.row_classes[chosen])}
+        names = datasets.ClassLabel(names=list(map(train.classes.name, self.known)))
+        return Examples(resolve_schema(datasets.Dataset.from_dict(columns).cast_column("label", names)))
+
+    def train(self, rows: Examples, name: str, seed: int) -> Predictor:
+        options = self.options
+        if name == "frozen":
+            return train_frozen(rows, self.embed)
+        if name == "setfit":
+            return train_setfit(rows, options.model, seed, options.setfit_steps)
+        if name == "stock":
+            return stock(self.experiment, rows, seed, options.steps or self.experiment.budget.steps)
+        return ours(self.experiment, rows, name, seed, options.steps)
+
+    def unknown_classes(self, predict: Predictor, found: Scores, labels: np.ndarray) -> Figures:
+        """How often the classifier is sure of texts that fit none of its classes."""
+        is_known = np.isin(labels, self.known)
+        is_sure = found.max(axis=1) > SURE
+        off_topic = datasets.load_dataset(self.options.off_topic)["test"].shuffle(seed=0)["text"][: len(labels)]
+        return {
+            "score": (self.known[found.argmax(axis=1)] == labels)[is_known].mean(),
+            "sure of known": is_sure[is_known].mean(),
+            "sure of unknown": is_sure[~is_known].mean(),
+            "sure of off-topic": (predict(off_topic).max(axis=1) > SURE).mean(),
+        }
+
+
+def table(results: dict[str, list[Figures]]) -> str:
+    measures = [measure for measure in next(iter(results.values()))[0] if measure != "seconds"]
+    lines = []
+    for name, runs in results.items():
+        columns = [[run[measure] for run in runs] for measure in measures]
+        cells = [with_spread(np.mean(values), np.std(values, ddof=1) if len(runs) > 1 else None) for values in columns]
+        lines.append([name, *cells, f"{np.mean([run['seconds'] for run in runs]):.1f}", len(runs)])
+    return markdown_table(["Recipe", *measures, "CPU seconds", "Seeds"], lines)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", nargs="+", help="dataset folders or Hub names")
-    parser.add_argument("--recipes", nargs="+", default=["stock", "default", "self-training", "setfit"])
+    parser.add_argument("--recipes", nargs="+", default=["frozen", "solved", "default", "self-training"])
+    parser.add_argument("--model", default=SMALL_ENCODER)
     parser.add_argument("--seeds", nargs="+", type=int, default=[0, 1, 2, 3, 4])
     parser.add_argument("--rows-per-class", type=int, default=10)
     parser.add_argument("--test-rows", type=int, default=1000)
-    parser.add_argument("--task")
-    parser.add_argument("--tune", action="store_true")
+    parser.add_argument("--steps", type=int, help="train for this many steps of 16 rows")
+    parser.add_argument("--setfit-steps", type=int, default=-1, help="cut SetFit's training short")
+    parser.add_argument("--rare", action="store_true", help="leave one class, another for each seed, only 5 rows")
+    parser.add_argument("--known", type=int, help="train on only this many of the classes")
+    parser.add_argument("--off-topic", help="with --known, a dataset on another subject")
+    parser.add_argument("--tune", action="store_true", help="score on rows held out of the train split")
     parser.add_argument("--out", type=Path, default=Path("runs/few_labels"))
-    args = parser.parse_args()
+    options = parser.parse_args()
     datasets.disable_progress_bars()
     transformers.logging.disable_progress_bar()
-    for data in args.data:
-        splits = datasets.load_dataset(data)
-        budget = {"rows_per_class": args.rows_per_class, "test_rows": args.test_rows}
-        experiment = experiment_on(splits["train"] if args.tune else splits, args.task, **budget)
-        folder = args.out / f"{Path(data).name}-{args.rows_per_class}-{args.test_rows}{'-tune' * args.tune}"
-        runs = []
-        for seed in args.seeds:
-            for name in args.recipes:
+    settings = [
+        f"{name}={Path(str(value)).name}"
+        for name, value in vars(options).items()
+        if name not in ("data", "recipes", "seeds", "out") and value != parser.get_default(name)
+    ]
+    for data in options.data:
+        benchmark = Benchmark(data, options)
+        folder = options.out / ",".join([Path(data).name, *settings])
+        results: dict[str, list[Figures]] = {name: [] for name in options.recipes}
+        for seed in options.seeds:
+            for name in options.recipes:
                 path = folder / f"{name}-{seed}.json"
                 if not path.exists():
-                    write_json(path, asdict(run(experiment, name, seed)))
-                runs.append(
-                    Run(**json.loads(path.read_bytes()) | ({"recipe": PLAIN} if name == args.recipes[0] else {}))
-                )
-        print(f"\n{folder.name}, where {PLAIN} is {args.recipes[0]}\n\n{Comparison(runs)}", flush=True)
+                    write_json(path, benchmark.run(name, seed))
+                results[name].append(json.loads(path.read_bytes()))
+        print(f"\n{folder.name}\n\n{table(results)}", flush=True)
 
 
 if __name__ == "__main__":

@@ -38,6 +38,8 @@ class Comparison:
     """`print` it for the table, or use `rows` and `plot`."""
 
     runs: list[Run]
+    measure: str = "Accuracy"
+    """What each run's `accuracy` holds. For multi-label data, it is macro F1."""
 
     @property
     def rows(self) -> list[dict[str, Any]]:
@@ -46,7 +48,8 @@ class Comparison:
         rows = []
         for name in dict.fromkeys(run.recipe for run in self.runs):
             runs = [run for run in self.runs if run.recipe == name]
-            accuracies, gains = [run.accuracy for run in runs], [run.accuracy - plain[run.seed] for run in runs]
+            accuracies = [run.accuracy for run in runs]
+            gains = [run.accuracy - plain[run.seed] for run in runs]
             rows.append(
                 {
                     "recipe": name,
@@ -71,7 +74,7 @@ class Comparison:
             )
             for row in self.rows
         ]
-        return markdown_table(("Recipe", "Accuracy ± SD", "Gain ± 95%", "Seconds", "Seeds"), lines)
+        return markdown_table(("Recipe", f"{self.measure} ± SD", "Gain ± 95%", "Seconds", "Seeds"), lines)
 
     def plot(self, path: str | PathLike[str] | None = None) -> Any:
         """A figure of each seed's accuracy and of the gains, saved if there is a path."""
@@ -88,7 +91,7 @@ class Comparison:
                 100 * row["gain"], height, xerr=100 * (row["margin"] or 0), fmt="o", color="#5b6cf0", capsize=3
             )
         accuracy.set_yticks(range(len(rows)), [row["recipe"] for row in rows], parse_math=False)
-        accuracy.set(xlabel="Accuracy of each seed (%)", ylim=(-0.6, len(rows) - 0.4))
+        accuracy.set(xlabel=f"{self.measure} of each seed (%)", ylim=(-0.6, len(rows) - 0.4))
         gain.axvline(0, color="grey", linewidth=1)
         gain.set_xlabel("Gain over plain training (points, 95% interval)")
         if path:

@@ -52,7 +52,7 @@ def fitted_scale(scores: Matrix, labels: Matrix, multi_label: bool = False) -> f
     return float(np.exp(minimize_scalar(loss, bounds=np.log(_SCALES), method="bounded").x))
 
 
-def scale_after_tuning(out_of_fold: Matrix, scale: float, growth: float, likeness: Matrix) -> float:
+def scale_after_tuning(out_of_fold: Matrix, scale: float, growth: float, likeness: Matrix, new_shifts: Matrix) -> float:
     """The scale for a fine-tuned encoder. It has seen every labelled row, so none can be held out to fit one.
 
     Fine-tuning pulls any text towards the classes that it already leans to. This pulls the out-of-fold scores in the
@@ -63,11 +63,12 @@ def scale_after_tuning(out_of_fold: Matrix, scale: float, growth: float, likenes
         scale: The scale that suits them.
         growth: How much the training rows' `margin` has grown.
         likeness: Classes by classes: the cosines between the head's directions.
+        new_shifts: How much more each class's score is shifted than it was before fine-tuning.
     """
     if not len(out_of_fold) or growth <= 0 or margin(likeness) <= 0:
         return scale
     leanings = softmax(2 * scale * out_of_fold, axis=1)
-    pulled = out_of_fold + growth * leanings @ likeness / margin(likeness)
+    pulled = out_of_fold + growth * leanings @ likeness / margin(likeness) + new_shifts
     errors = 1 - _confidence(scale * out_of_fold)
     accuracy = 1 - errors * (1 - _ERRORS_MENDED * min(growth / _FULL_GROWTH, 1))
 

@@ -25,7 +25,8 @@ from sibyl_hf.training.spreading import spread_beliefs
 
 _ROWS_A_CLASS = 200
 _ROWS_IN_ALL = 20_000
-"""The head is solved on a sample within both limits, so a large dataset does not pay for a whole extra pass."""
+"""With many rows, the head is solved on a sample within both limits, which saves a whole extra pass."""
+_FEWEST_FOR_THRESHOLDS = 2000
 _HELD_OUT_SHARE = 0.05
 _HELD_OUT_ROWS = (100, 500)
 _ROWS_A_GUESS = 0.5
@@ -33,8 +34,6 @@ _ROWS_A_GUESS = 0.5
 _TUNING_SCALE = 2.5
 _SCALE_A_RIVAL = 1.5
 """The scale grows with the logarithm of the classes. The best was about 4 for 4 classes, and 10 for 77."""
-_THRESHOLD_RISE = 0.3
-"""The share of the training rows' gain in margin by which the thresholds of multi-label data rise."""
 
 
 @dataclass(frozen=True)
@@ -143,14 +142,16 @@ class Solution:
         rows = self._embedded_rows(self._sample, centre=self.classes.multi_label)
         written = self._embedded([*self.class_texts, *self._opinions]) + self._embedded(self_labelled)
         head = solve_head(rows + written, self.classes.multi_label)
+        if self.classes.multi_label:
+            return head.shifted(self._shifts).scaled(self._scale)
         before = self._frozen_head(self._frozen_rows.vectors)
         after = head(rows.vectors)
         growth = calibration.margin(after) - calibration.margin(before)
-        if self.classes.multi_label:
-            return head.shifted(self._shifts - _THRESHOLD_RISE * growth).scaled(self._scale)
         likeness = head.weights.T @ head.weights
-        scale = calibration.scale_after_tuning(self._out_of_fold[self._foreseeable], self._scale, growth, likeness)
-        return head.shifted(calibration.rare_class_shifts(self._counts, before, after, rows.labels)).scaled(scale)
+        shifts = calibration.rare_class_shifts(self._counts, before, after, rows.labels)
+        out_of_fold = self._out_of_fold[self._foreseeable]
+        scale = calibration.scale_after_tuning(out_of_fold, self._scale, growth, likeness, shifts - self._shifts)
+        return head.shifted(shifts).scaled(scale)
 
     def beliefs(self, texts: Sequence[Text]) -> tuple[Matrix, Matrix]:
         """The probabilities that the encoder, as it is now, gives to some texts, and their vectors."""
@@ -195,10 +196,13 @@ class Solution:
 
     def _rows_to_solve_on(self, seed: int) -> NDArray[np.intp]:
         usable = np.setdiff1d(self.examples.labelled, self.held_out)
+        if not self.many_rows and len(usable) <= _ROWS_IN_ALL:
+            return usable
         count = max(min(_ROWS_A_CLASS, _ROWS_IN_ALL // self.classes.count), 1)
         if self.classes.multi_label:
             # A plain sample keeps each class's share of the rows, which sets its threshold.
-            return np.sort(np.random.default_rng(seed).permutation(usable)[: max(count * 10, 2000)])
+            size = max(count * self.classes.count // 2, _FEWEST_FOR_THRESHOLDS)
+            return np.sort(np.random.default_rng(seed).permutation(usable)[:size])
         return np.sort(usable[sample_by_class(self.examples.row_classes[usable], count, seed)[0]])
 
     def _earned_opinions(self, seed: int, task_is_given: bool) -> list[Written]:

@@ -27,9 +27,11 @@ _ROWS_A_NAME = 3.0
 _OPINIONS = 200
 _ROWS_AN_OPINION = 0.3
 _USEFUL_AUC = 0.6
-"""On 20 film reviews, opinions rank the rows at least this well in 98 samples of 100. Chance is 0.5."""
+"""On 20 film reviews, opinions rank the rows at least this well in about 97 samples of 100. Chance is 0.5."""
 _AUC_BEHIND = 0.1
 """Where the rows alone do this much better than opinions, the task is about something else."""
+_AUC_ERROR = 0.45
+"""Over the root of the number of rows, this is how far an AUC strays by chance."""
 _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|[_\s]+")
 
 
@@ -81,7 +83,9 @@ def keeps_up(source: Evidence, rows: Evidence) -> bool:
     if not len(rows):
         return True
     own = _auc(out_of_fold_scores(rows), rows.labels, source)
-    return _auc(prototype_head(source)(rows.vectors), rows.labels, source) >= own - _AUC_BEHIND
+    return _auc(prototype_head(source)(rows.vectors), rows.labels, source) >= own - max(
+        _AUC_BEHIND, _AUC_ERROR / len(rows) ** 0.5
+    )
 
 
 def _auc(scores: Matrix, labels: Matrix, source: Evidence) -> float:

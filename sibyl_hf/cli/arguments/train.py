@@ -48,8 +48,8 @@ def _train(parser: Parser) -> None:
 
 def _compare(parser: Parser) -> None:
     parser.add_argument("data", metavar="DATA", help=shared.DATA)
-    text = "default, self-training, a transform, INV, SIB, INVSIB, C2S, TMix, adaptive-SentMix, paper or transforms"
-    parser.option("--recipes", ["default", "SentMix"], text, nargs="+")
+    text = "default, self-training, solved, frozen, setfit, a transform, INV, SIB, adaptive-SentMix, paper and more"
+    parser.option("--recipes", ["default", "frozen", "SentMix"], text, nargs="+")
     parser.option("--rows-per-class", 10, "the label budget", count)
     parser.option("--seeds", 5, "runs of each recipe", count)
     parser.option("--test-rows", 2000, "the most test rows to score", count)

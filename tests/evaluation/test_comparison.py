@@ -2,7 +2,7 @@ import json
 import shutil
 
 import pytest
-from datasets import DatasetDict
+from datasets import ClassLabel, Dataset, DatasetDict, List
 from helpers import ROOT, topics
 
 import sibyl_hf as sibyl
@@ -56,3 +56,31 @@ def test_the_paired_gain_and_its_interval():
         pytest.approx(0.2),
         pytest.approx(4.303 * 0.1 / 3**0.5, 1e-3),
     )
+
+
+def test_a_version_1_run_of_the_default_is_kept_apart(tmp_path):
+    stored = json.loads((ROOT / "tests" / "stored" / "comparison-1.json").read_text())
+    stored["runs"][1] |= {"recipe": "default", "identity": "None/False/False"}
+    (tmp_path / "old.json").write_text(json.dumps(stored))
+    runs = comparison._finished_runs(tmp_path / "old.json", stored["settings"])
+    assert [run.recipe for run in runs] == ["plain", "default (0.1)", "plain", "SentMix"]
+
+
+def test_the_baselines_run_and_a_class_of_two_rows_is_enough(tiny_folder):
+    rows = topics(12).select(range(38))
+    result = sibyl.compare(rows, tiny_folder, ["frozen", "solved", "adaptive-TextMix"], seeds=1, steps=2)
+    scores = {row["recipe"]: row["accuracy"] for row in result.rows}
+    assert min(scores["frozen"], scores["solved"]) > 0.6
+
+
+def test_multi_label_data_is_compared_by_macro_f1(tiny_folder):
+    rows = Dataset.from_dict({"text": ["apple", "oak", "apple oak"] * 8, "labels": [[0], [1], [0, 1]] * 8})
+    rows = rows.cast_column("labels", List(ClassLabel(names=["fruit", "tree"])))
+    result = sibyl.compare(rows, tiny_folder, ["frozen"], seeds=1, steps=2)
+    assert "Macro F1" in str(result) and result.runs[-1].accuracy == 1
+
+
+def test_the_real_setfit_package_is_a_recipe(tiny_folder):
+    pytest.importorskip("setfit")
+    result = sibyl.compare(topics(6), tiny_folder, ["setfit"], rows_per_class=2, seeds=1, steps=1)
+    assert result.runs[-1].accuracy > 0.5
