@@ -13,13 +13,16 @@ __version__ = "0.2.0"
 if TYPE_CHECKING:
     from sibyl_hf.data.accuracy import weighted_top_k_accuracy as weighted_top_k_accuracy
     from sibyl_hf.data.schema import resolve_schema as resolve_schema
+    from sibyl_hf.evaluation.adapting import adapt_toxicity as adapt_toxicity
     from sibyl_hf.evaluation.attacks import attack as attack
     from sibyl_hf.evaluation.comparison import compare as compare
     from sibyl_hf.evaluation.embeddings import plot_embeddings as plot_embeddings
+    from sibyl_hf.evaluation.hardening import harden as harden
     from sibyl_hf.evaluation.prediction import predict as predict
     from sibyl_hf.evaluation.prediction import predict_file as predict_file
     from sibyl_hf.evaluation.scoring import evaluate as evaluate
     from sibyl_hf.evaluation.suites import run_suites as run_suites
+    from sibyl_hf.evaluation.training_run import train as train
     from sibyl_hf.toxicity.detector import ToxicityDetector as ToxicityDetector
     from sibyl_hf.toxicity.perspective import PerspectiveScorer as PerspectiveScorer
     from sibyl_hf.toxicity.testset import negated_test_set as negated_test_set
@@ -33,6 +36,9 @@ _HOMES = {
     "attack": "evaluation.attacks",
     "compare": "evaluation.comparison",
     "plot_embeddings": "evaluation.embeddings",
+    "adapt_toxicity": "evaluation.adapting",
+    "harden": "evaluation.hardening",
+    "train": "evaluation.training_run",
     "evaluate": "evaluation.scoring",
     "predict": "evaluation.prediction",
     "predict_file": "evaluation.prediction",

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 from argparse import Namespace
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -13,8 +13,7 @@ from sibyl_hf.data.files.new_columns import Mapper
 from sibyl_hf.data.files.options import ReadOptions
 from sibyl_hf.data.files.output import Output
 from sibyl_hf.data.files.source import Source
-from sibyl_hf.data.labels import Classes
-from sibyl_hf.data.schema import LabelKind, Schema, resolve_schema
+from sibyl_hf.data.schema import LabelKind, Schema
 from sibyl_hf.ray_data import ray_map
 
 if TYPE_CHECKING:
@@ -40,34 +39,6 @@ def read_options(args: Namespace, label_column: str | None = None) -> ReadOption
 def describe_texts(source: Source) -> str:
     """What was found, for a command that reads no labels."""
     return Schema(tuple(source.text_columns), None, LabelKind.NONE, None, None).describe_counts(source.rows)
-
-
-def load_labelled(
-    args: Namespace, sources: Mapping[str, Source], model_classes: Classes | None = None
-) -> tuple[dict[str, Dataset], Schema]:
-    """Read splits into memory, work out their schema under the options of `add_labels`, and say what was found.
-
-    The first split must have labels, and gives its column names to the others. Others without labels are left out.
-    """
-    first = next(iter(sources.values()))
-    label_column = first.require_labels()
-    splits = {
-        name: rows_named_like(source, first.text_columns, label_column)
-        for name, source in sources.items()
-        if source.label_column
-    }
-    noted = first.noted_classes
-    schema = resolve_schema(
-        list(splits.values()),
-        text_column=first.text_columns,
-        label_column=label_column,
-        classes=args.classes or noted,
-        task=args.task,
-        multi_label=args.multi_label or (noted and noted.multi_label) or None,
-        model_classes=model_classes,
-    )
-    say(schema.describe())
-    return splits, schema
 
 
 def rows_named_like(source: Source, text_columns: Sequence[str], label_column: str | None = None) -> Dataset:

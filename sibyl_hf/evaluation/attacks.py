@@ -154,7 +154,8 @@ def attack(
         seed: Decides the sample and the typos.
         out: A folder for the report and the successful attacks.
         overwrite: Replace files in `out` that we did not write, or that were edited since.
-        data_options: `text_column`, `label_column`, and `classes`: the data's class names in the model's order.
+        data_options: `text_column`, `label_column`, `classes` (the data's class names in the model's order),
+            and `toxic_label` (the data's label for toxic rows, for a toxicity model).
 
     Example:
         >>> attack("router", tickets, "deepwordbug", rows=50)["success_rate"]  # doctest: +SKIP
@@ -166,7 +167,7 @@ def attack(
     if rows < 1 or budget < 1:
         raise InputError(Option("rows"), " and ", Option("budget"), " must be at least 1.")
     check_report_folder(out, overwrite, REPORT_FILES)
-    subject = as_subject(model)
+    subject = as_subject(model, toxic_label=data_options.get("toxic_label"))
     check_one_class_a_row(subject)
     sources = source_rows(subject, dataset, **data_options).sample(rows, seed)
     encoder = Encoder()

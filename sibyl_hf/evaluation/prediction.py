@@ -25,6 +25,7 @@ from sibyl_hf.data.label_values import UNLABELLED, is_missing, whole_number
 from sibyl_hf.data.labels import Classes
 from sibyl_hf.evaluation.decisions import Rule
 from sibyl_hf.evaluation.model_input import options_for
+from sibyl_hf.evaluation.moderation import VERDICTS
 from sibyl_hf.evaluation.review import Candidate, Doubtful
 from sibyl_hf.evaluation.sources import label_column_for, text_columns_for, without_nulls
 from sibyl_hf.evaluation.subject import ModelLike, Subject, as_subject, joined
@@ -52,10 +53,15 @@ class Labeller:
         distinct = [text for text in dict.fromkeys(texts) if joined(text).strip()]
         answers: dict[Text, tuple[object, float, float]] = {}
         if distinct:
-            scores = self.load().score(distinct)
-            predictions = map(self._prediction, self.rule.chosen(scores))
+            subject = self.load()
+            scores = subject.score(distinct)
+            predictions = list(map(self._prediction, self.rule.chosen(scores)))
             results = zip(predictions, self.rule.confidence(scores).tolist(), self.rule.margin(scores), strict=True)
             answers = dict(zip(distinct, results, strict=True))
+            for text, prediction in zip(distinct, predictions, strict=True):
+                # Finding nothing toxic in a language that the model cannot read is no verdict.
+                if prediction == VERDICTS.name(0) and not subject.can_read(text):
+                    answers[text] = ("unknown", 0.0, 0.0)
         for_blank_text = (None, 0.0, None)
         columns = zip(*(answers.get(text, for_blank_text) for text in texts), strict=True)
         return dict(zip(("prediction", "confidence", "margin"), map(list, columns), strict=True))

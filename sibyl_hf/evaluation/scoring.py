@@ -62,7 +62,8 @@ def evaluate(
         threshold: The probability from which a class applies, for two classes or a multi-label model.
         positive: Of two classes, the one that thresholds are about. By default, the table is about the rarer one.
         overwrite: Replace files in `out` that we did not write, or that were edited since.
-        data_options: `text_column`, `label_column`, and `classes`: the data's class names in the model's order.
+        data_options: `text_column`, `label_column`, `classes` (the data's class names in the model's order),
+            and `toxic_label` (the data's label for toxic rows, for a toxicity model).
 
     Example:
         >>> from datasets import Dataset
@@ -72,12 +73,16 @@ def evaluate(
         0.5
     """
     check_report_folder(out, overwrite)
-    subject = as_subject(model)
+    subject = as_subject(model, toxic_label=data_options.get("toxic_label"))
     sources = source_rows(subject, dataset, **data_options)
     rule = subject.rule(sources.classes, threshold, positive)
     probabilities = subject.score_with_progress(sources.texts)
     notes = _notes_on_training_rows(subject, sources, probabilities, rule)
-    covers = f"Scored on {len(sources):,} labelled rows."
+    unreadable = sum(not subject.can_read(text) for text in sources.texts)
+    if unreadable:
+        notes.append(f"Rows in a language that the model cannot read, whose English alone is scored: {unreadable:,}.")
+    at_threshold = "" if rule.threshold is None else f", at a threshold of {rule.threshold:g}"
+    covers = f"Scored on {len(sources):,} labelled rows{at_threshold}."
     return evaluation_report(subject.name, sources, probabilities, covers, notes, rule).saved(out, overwrite)
 
 

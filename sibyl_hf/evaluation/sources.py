@@ -17,7 +17,8 @@ from sibyl_hf.data.labels import UNKNOWN, Classes, ClassSpec
 from sibyl_hf.data.pool import Partners
 from sibyl_hf.data.schema import LabelKind, Schema, resolve_schema
 from sibyl_hf.evaluation.matching import check_counted_from_zero, match_classes
-from sibyl_hf.evaluation.subject import Subject
+from sibyl_hf.evaluation.moderation import as_decisions
+from sibyl_hf.evaluation.subject import Moderator, Subject
 from sibyl_hf.training.examples import Texts
 
 Data: TypeAlias = Dataset | Mapping[str, Dataset]
@@ -29,12 +30,13 @@ class DataOptions(TypedDict, total=False):
     """How to read the rows.
 
     `classes` are the data's class names in the model's order. A schema's `Classes` instead says only what the data's
-    labels mean, and is matched to the model's classes by name.
+    labels mean, and is matched to the model's classes by name. `toxic_label` is the label that means toxic.
     """
 
     text_column: TextColumns
     label_column: str | None
     classes: ClassSpec | Classes
+    toxic_label: str | None
 
 
 @dataclass(frozen=True)
@@ -125,6 +127,7 @@ def source_rows(
     text_column: TextColumns = None,
     label_column: str | None = None,
     classes: ClassSpec | Classes = None,
+    toxic_label: str | None = None,
 ) -> Sources:
     """The labelled rows of a split. Of several splits, those of the first of `TEST_SPLITS` that has any."""
     splits = [data[name] for name in TEST_SPLITS if name in data] if isinstance(data, Mapping) else [data]
@@ -133,10 +136,30 @@ def source_rows(
         if column is None or not len(split):
             continue
         texts = text_columns_for(subject, split.column_names, text_column)
-        sources = _matched_to_model(subject, split.with_format(None), texts, column, classes)
+        if isinstance(subject, Moderator):
+            sources = decision_rows(split, texts, column, classes, toxic_label)
+        else:
+            sources = _matched_to_model(subject, split.with_format(None), texts, column, classes)
         if sources:
             return sources
     raise InputError("The data has no labelled rows to test on. Check ", Option("label_column"), ".")
+
+
+def decision_rows(
+    split: Dataset,
+    text_column: TextColumns = None,
+    label_column: str | None = None,
+    classes: ClassSpec | Classes = None,
+    toxic_label: str | None = None,
+) -> Sources | None:
+    """A split's labelled rows under two classes, of which the second is the toxic one. None if it has none."""
+    rows = split.with_format(None)
+    schema = resolve_schema(rows, text_column=text_column, label_column=label_column or "label", classes=classes)
+    if schema.label_column and schema.classes is None:
+        return None
+    own = Sources.of(schema)
+    labels, two_classes = as_decisions(own.labels, own.classes, toxic_label)
+    return replace(own, labels=labels, classes=two_classes)
 
 
 def _matched_to_model(

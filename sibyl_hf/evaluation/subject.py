@@ -16,10 +16,15 @@ from transformers import PreTrainedModel, PreTrainedTokenizerBase
 from sibyl_hf.data.columns import Text
 from sibyl_hf.data.errors import InputError
 from sibyl_hf.data.labels import Classes
+from sibyl_hf.defaults import TOXICITY_MODEL, model_path
 from sibyl_hf.evaluation.decisions import Rule
+from sibyl_hf.evaluation.moderation import TOXIC, VERDICTS
 from sibyl_hf.models.heads import classes_of
 from sibyl_hf.models.inference import Scores, is_multi_label, load_classifier, probabilities
 from sibyl_hf.models.inputs import JOINER, trained_text_columns
+from sibyl_hf.models.two_stage import TwoStageClassifier
+from sibyl_hf.toxicity.detector import ToxicityDetector
+from sibyl_hf.toxicity.scorers import classifier_scorer
 
 if TYPE_CHECKING:
     from transformers import Pipeline
@@ -64,6 +69,10 @@ class Subject:
     def rule(self, classes: Classes, threshold: float | None, positive: str | None) -> Rule:
         """How this model's probabilities become classes, under the user's options."""
         return Rule.given(classes, threshold, positive)
+
+    def can_read(self, text: Text) -> bool:
+        """Whether the text is in a language that the model knows. Only a toxicity scorer can tell."""
+        return True
 
     def __call__(self, texts: Sequence[Text]) -> Scores:
         if len(self._answers) > _REMEMBERED:
@@ -112,19 +121,62 @@ class Classifier(Subject):
         return probabilities(self.model, self.tokenizer, texts, bf16=self._bf16)
 
 
-def as_subject(model: ModelLike, bf16: bool | None = None) -> Subject:
-    """Any accepted form of model. `bf16=False` keeps a classifier in 32-bit floats on any hardware."""
+class Moderator(Subject):
+    """A toxicity scorer, read as `sibyl toxicity` and the server read it, so that a threshold carries over to them."""
+
+    def __init__(self, detector: ToxicityDetector, name: str, folder: str | None = None) -> None:
+        super().__init__(self._probabilities, name, VERDICTS)
+        self.detector = detector
+        self.task = "other"
+        self.folder = folder
+
+    def _probabilities(self, texts: list[Text]) -> Scores:
+        toxicity = np.array([result["toxicity"] for result in self.detector(list(map(joined, texts)), explain=False)])
+        return np.stack([1 - toxicity, toxicity], axis=1)
+
+    def rule(self, classes: Classes, threshold: float | None, positive: str | None) -> Rule:
+        own_threshold = self.detector.options.threshold
+        return Rule.given(classes, own_threshold if threshold is None else threshold, classes.name(TOXIC))
+
+    def can_read(self, text: Text) -> bool:
+        return self.detector.cut(joined(text)).readable
+
+
+def as_subject(model: ModelLike, bf16: bool | None = None, toxic_label: str | None = None) -> Subject:
+    """Any accepted form of model.
+
+    Args:
+        model: A name or folder, a pipeline, a `(model, tokenizer)` pair, a `ToxicityDetector` or a function of texts.
+        bf16: False keeps a classifier in 32-bit floats on any hardware.
+        toxic_label: The data's label for toxic rows. With it, any classifier is read as a toxicity scorer.
+    """
     if isinstance(model, Subject):
         return model
+    detector = getattr(model, "detector", model)  # `pipeline("toxicity")` holds one.
+    if isinstance(detector, ToxicityDetector):
+        return Moderator(detector, "a toxicity detector")
     if isinstance(model, str | PathLike):
-        return Classifier(*load_classifier(fspath(model), bf16), bf16)
+        model = load_classifier(fspath(model), bf16)
+    elif hasattr(model, "tokenizer") and hasattr(model, "model"):
+        model = (model.model, model.tokenizer)
     if isinstance(model, tuple):
-        return Classifier(model[0], model[1], bf16)
-    if hasattr(model, "tokenizer") and hasattr(model, "model"):
-        return Classifier(model.model, model.tokenizer, bf16)
+        network, tokenizer = model
+        if toxic_label is not None or isinstance(network, TwoStageClassifier):
+            return _moderator(network, tokenizer, toxic_label, bf16)
+        return Classifier(network, tokenizer, bf16)
     if callable(model) and not isinstance(model, PreTrainedModel):
         return Subject(model, getattr(model, "__name__", "a function"))
     raise TypeError("The model must be a name, a pipeline, a (model, tokenizer) pair or a function of texts.")
+
+
+def _moderator(
+    model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase, toxic_label: str | None, bf16: bool | None
+) -> Moderator:
+    # The data's label, such as "remove", names one of the model's only if the model was trained on such data.
+    own_label = toxic_label if toxic_label in model.config.id2label.values() else None
+    detector = ToxicityDetector(classifier_scorer(model, tokenizer, own_label, bf16))
+    source = str(model.config.name_or_path)
+    return Moderator(detector, TOXICITY_MODEL if source == model_path(TOXICITY_MODEL) else shown_name(source), source)
 
 
 def shown_name(source: str) -> str:

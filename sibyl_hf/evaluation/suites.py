@@ -56,7 +56,8 @@ def run_suites(
         out: A folder for the report and the failing rows.
         overwrite: Replace files in `out` that we did not write, or that were edited since.
         union: Of two classes, the one that a mixture has if either part has it. Under "other", mixtures need it.
-        data_options: `text_column`, `label_column`, and `classes`: the data's class names in the model's order.
+        data_options: `text_column`, `label_column`, `classes` (the data's class names in the model's order),
+            and `toxic_label` (the data's label for toxic rows, for a toxicity model).
 
     Example:
         >>> report = run_suites("router", tickets, task="topic", suites=10)  # doctest: +SKIP
@@ -66,7 +67,7 @@ def run_suites(
     if suites < 1 or size < 1:
         raise InputError(Option("suites"), " and ", Option("size"), " must be at least 1.")
     check_report_folder(out, overwrite, REPORT_FILES)
-    subject = as_subject(model)
+    subject = as_subject(model, toxic_label=data_options.get("toxic_label"))
     check_one_class_a_row(subject)
     sources = source_rows(subject, dataset, **data_options).sample(suites * size, seed)
     setting = setting_for(subject, sources, task, union)

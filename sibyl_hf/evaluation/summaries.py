@@ -77,9 +77,10 @@ def evaluation(report: Document) -> str:
         f1 = f"Macro F1 {percent(report['macro_f1'])}, micro F1 {percent(report['micro_f1'])}."
         headline = f"{f1} Rows with every class right: {accuracy}."
     opening = [headline, report["covers"], *(f"Note: {note}" for note in report["notes"])]
+    parts = ["\n".join(opening)]
     if "before" in report:
-        opening.insert(1, f"Before adapting: accuracy {percent(report['before']['accuracy'])}.")
-    parts = ["\n".join(opening), _class_table(report["classes"])]
+        parts.append(_adaptation_table(report["before"], report["after"]))
+    parts.append(_class_table(report["classes"]))
     closing = []
     if report["thresholds"]:
         parts.append(_threshold_table(report["thresholds"]))
@@ -89,6 +90,15 @@ def evaluation(report: Document) -> str:
         listed = ", ".join(f"{pair['label']} taken for {pair['prediction']} ({pair['rows']:,})" for pair in pairs)
         closing.append(f"Most confused: {listed}.")
     return "\n\n".join([*parts, "\n".join([*closing, automation_advice(report)])])
+
+
+def _adaptation_table(before: Document, after: Document) -> str:
+    lines = [
+        ("Accuracy", percent(before["accuracy"]), percent(after["accuracy"])),
+        ("Missed", before["missed"], after["missed"]),
+        ("False alarms", before["false_alarms"], after["false_alarms"]),
+    ]
+    return _table(("", "Before", "After"), lines)
 
 
 def _class_table(classes: Mapping[str, ClassScores]) -> str:

@@ -133,6 +133,7 @@ def load_classifier(name: str, bf16: bool | None = None) -> tuple[PreTrainedMode
     """`load`, for a model that must already be trained. transformers would give a bare encoder a random head."""
     import transformers
 
+    name = model_path(name)
     model, found = transformers.AutoModelForSequenceClassification.from_pretrained(name, output_loading_info=True)
     if found["missing_keys"]:
         raise InputError(f"{name} is not a trained classifier, as it has no weights for a head. Train it first.")

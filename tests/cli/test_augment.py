@@ -13,9 +13,8 @@ from hypothesis import strategies as st
 from sibyl_hf.cli import augmenting
 from sibyl_hf.cli.arguments import build_parser
 from sibyl_hf.cli.main import main
-from sibyl_hf.cli.sources import load_labelled, read_options
+from sibyl_hf.cli.splits import load_splits
 from sibyl_hf.data.errors import InputError
-from sibyl_hf.data.files.reader import open_source
 
 OUTPUTS = ["out.csv", "out.tsv", "out.xlsx", "out.jsonl", "out.json.gz", "out.parquet", "out"]
 TYPO = ["--transform", "RandomCharDel"]
@@ -30,7 +29,7 @@ def augment(source, target, *options):
 def class_names(path, *options):
     """Each row's classes by name, as `sibyl train` reads them."""
     args = build_parser().parse_args(["train", str(path), "--out", "unused", *options])
-    _, schema = load_labelled(args, {"train": open_source(path, read_options(args))})
+    _, schema = load_splits(args.data, args)
     rows = schema.labels.matrix()
     names = [schema.classes.name(index) for index in range(schema.classes.count)]
     # A boolean is an index, which a CSV file spells as a word.

@@ -23,9 +23,9 @@ def data(tmp_path):
 
 
 def test_the_demo_learns_its_built_in_set(capsys, tmp_path):
-    assert main(["demo", "--steps", "30", "--out", str(tmp_path)]) == 0
+    assert main(["demo", "--steps", "5", "--out", str(tmp_path)]) == 0
     output = capsys.readouterr().out
-    assert "after" in output and float(re.search(r"Held-out.*?accuracy ([\d.]+)%", output)[1]) > 75
+    assert "after" in output and float(re.search(r"Accuracy ([\d.]+)%", output)[1]) > 75
     assert transformers.pipeline("text-classification", str(tmp_path))("Bake the bread.")[0]["label"] == "cooking"
 
 
