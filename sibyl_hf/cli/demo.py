@@ -62,7 +62,13 @@ def _show_a_mixture(rows: Dataset, schema: Schema, seed: int) -> None:
     if not can_be_mixed:
         return
     classes = schema.labels.classes
-    options = {"classes": classes.spec, "multi_label": classes.multi_label, **columns_of(schema)}
-    shown = preview(SentMix(seed=seed, max_words=_PREVIEWED_WORDS, **options), rows, _PREVIEWED_ROWS)
+    mix = SentMix(
+        seed=seed,
+        max_words=_PREVIEWED_WORDS,
+        classes=classes.spec,
+        multi_label=classes.multi_label,
+        **columns_of(schema),
+    )
+    shown = preview(mix, rows, _PREVIEWED_ROWS)
     shown.title = "A transform changes a text, and its label with it. This is SentMix."
     print(f"\n{shown}", flush=True)

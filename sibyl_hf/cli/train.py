@@ -17,6 +17,7 @@ from sibyl_hf.data.guard import OutputFolder, claim_folder
 from sibyl_hf.data.schema import Schema
 from sibyl_hf.evaluation import training_run
 from sibyl_hf.evaluation.report import Report
+from sibyl_hf.evaluation.sources import DataOptions
 from sibyl_hf.toxicity.scorers import is_own_model
 
 
@@ -69,8 +70,9 @@ def _adapt(args: Namespace) -> Report:
         if getattr(args, name):
             raise InputError(Option(name), " is for training a classifier, and has no part in adapting to decisions.")
     splits, schema = load_splits(args.data, args)
-    options = {"classes": schema.classes, "toxic_label": args.toxic_label}
-    return adapt_toxicity(splits, args.out, args.model, args.seed, args.overwrite, **columns_of(schema), **options)
+    options: DataOptions = {"classes": schema.classes, "toxic_label": args.toxic_label}
+    options |= {"text_column": schema.text_columns, "label_column": schema.label_column}
+    return adapt_toxicity(splits, args.out, args.model, args.seed, args.overwrite, **options)
 
 
 def show_result(report: Report | None, out: Path) -> None:
@@ -99,6 +101,6 @@ def compare(args: Namespace) -> None:
         "test_rows",
     )
     recipes = [name for item in args.recipes for name in item.split(",")]
-    options = {name: getattr(args, name) for name in names} | columns_of(schema)
-    print(comparison.compare(splits, recipes=recipes, classes=schema.classes, **options))
+    options = {name: getattr(args, name) for name in names}
+    print(comparison.compare(splits, recipes=recipes, classes=schema.classes, **columns_of(schema), **options))
     print(f"\nThe runs and their plot are in {args.out}.")

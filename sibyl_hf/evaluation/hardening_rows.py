@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -23,6 +24,7 @@ from sibyl_hf.transforms import (
     RandomCharSubst,
     RandomCharSwap,
     RandomSwapQwerty,
+    Rated,
     Transform,
 )
 from sibyl_hf.transforms.rows import Rows, Setting
@@ -110,7 +112,7 @@ def lessons_for(sources: Sources, weaknesses: Counter[str], setting: Setting, co
     return Lessons(texts + clean.texts, [edit.label for edit in edits] + clean.labels.tolist())
 
 
-def _misspelt(texts: list[Text], misspellings: list[Transform], key: int) -> list[Text]:
+def _misspelt(texts: list[Text], misspellings: Sequence[Rated], key: int) -> list[Text]:
     """Most of the texts with more typos, of the kinds that the model fails under. A row then teaches two things."""
     if not misspellings:
         return texts

@@ -64,6 +64,6 @@ def cross_validated_report(trainer: SibylTrainer, name: str) -> Report | None:
     covers = f"Cross-validated on {len(rows):,} training rows: each was scored by a classifier fitted without it."
     if trainer.state.global_step:
         covers += " That leaves out the fine-tuning, so the saved model usually does a little better."
-    report = evaluation_report(name, rows, folds.probabilities, covers)
+    report = evaluation_report(name, rows, folds.probabilities.astype(np.float64), covers)
     report["cross_validated"] = True
     return report

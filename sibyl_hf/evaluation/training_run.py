@@ -33,6 +33,7 @@ from sibyl_hf.training.recipe import has_many_rows
 from sibyl_hf.training.trainer import SibylTrainer
 
 TRAINED_FILES = (*MODEL_FILES, TRAINED_ROWS_FILE, *PAGE_FILES)
+_HELD_OUT_SPLITS: tuple[str, ...] = ("test", "validation")
 _USUAL_TOKENS = 256
 _CHECKPOINTS_A_RUN = 5
 _MOST_STEPS_BETWEEN_CHECKPOINTS = 500
@@ -173,11 +174,12 @@ class _Run:
         self, splits: dict[str, Dataset], schema: Schema, unlabelled: Dataset | None, settings: _Settings
     ) -> None:
         self.trained_on = Sources.of(schema)
+        self._train_split = splits["train"]
         self._schema = schema
         self._settings = settings
         self._entry = named_entry(settings.recipe)
         self._other_data = {} if unlabelled is None else {"unlabeled_dataset": unlabelled}
-        held_out = {name: splits[name] for name in ("test", "validation") if name in splits}
+        held_out = {name: splits[name] for name in _HELD_OUT_SPLITS if name in splits}
         if self._entry.adaptive:
             if "validation" not in splits:
                 raise InputError("An adaptive ", Option("recipe"), " needs a validation split.")
@@ -210,7 +212,7 @@ class _Run:
 
     def _rows(self, labelled: Sources) -> Dataset:
         """Some of the labelled training rows, with all the unlabelled ones."""
-        return self._schema.split.select(np.union1d(labelled.places, self._schema.labels.unlabelled))
+        return self._train_split.select(np.union1d(labelled.places, self._schema.labels.unlabelled))
 
     def train(self, checkpoints: Checkpoints) -> SibylTrainer:
         trainer = self._trainer(self.trained_on, checkpoints.path)
@@ -219,7 +221,7 @@ class _Run:
         trainer.add_callback(PruneCheckpoints(checkpoints))
         latest = checkpoints.begin(
             {
-                "data": [fingerprint(rows) for rows in (self._schema.split, *self._other_data.values())],
+                "data": [fingerprint(rows) for rows in (self._train_split, *self._other_data.values())],
                 "classes": [self.trained_on.classes.spec, self._schema.multi_label],
                 **{name.replace("_", " "): value for name, value in asdict(self._settings).items()},
             }

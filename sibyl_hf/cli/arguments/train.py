@@ -16,7 +16,9 @@ def add_commands(commands: Commands) -> None:
     _compare(commands.add("compare", "train:compare", text))
 
 
-def _add_training(parser: Parser, max_length: int | None, steps: int | None = None, batch_size: int | None = None) -> None:
+def _add_training(
+    parser: Parser, max_length: int | None, steps: int | None = None, batch_size: int | None = None
+) -> None:
     shared.add_reading(parser)
     shared.add_labels(parser)
     shared.add_overwrite(parser)
