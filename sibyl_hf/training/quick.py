@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Mapping
 from math import ceil
-from tempfile import gettempdir
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from transformers import PreTrainedModel, PreTrainedTokenizerBase, TrainingArguments, set_seed
@@ -21,6 +21,8 @@ from sibyl_hf.training.examples import RawRows, as_dataset
 from sibyl_hf.training.recipe import has_many_rows
 from sibyl_hf.training.trainer import SibylTrainer
 
+_USUAL_FOLDER = "trainer_output"
+"""As in `TrainingArguments`."""
 _EPOCHS = 3
 _BATCH = 16
 _FEWEST_STEPS = 150
@@ -119,11 +121,12 @@ def classifier_trainer(
         raise InputError("There are no rows. To train from the class names alone, pass ", Option("classes"), ".")
     else:
         known = Classes.given(classes)
-    # `Trainer` makes its folder at once, so without one it is given a folder that exists, and writes nothing there.
-    folder = gettempdir() if output_dir is None else output_dir
-    args = quick_arguments(folder, steps or 1, batch_size or _BATCH, learning_rate, seed, **arguments or {})
     options |= columns | {"train_dataset": rows, "multi_label": multi_label, "max_length": max_length}
-    trainer = quick_trainer(model, known, args, **options)
+    # `Trainer` makes its folder at once, and a run that saves nothing should leave none behind.
+    with TemporaryDirectory() as scratch:
+        args = quick_arguments(scratch, steps or 1, batch_size or _BATCH, learning_rate, seed, **arguments or {})
+        trainer = quick_trainer(model, known, args, **options)
+    args.output_dir = os.fspath(output_dir or _USUAL_FOLDER)
     _suit_the_data(trainer, steps, batch_size, learning_rate, given=arguments or {})
     return trainer
 

@@ -26,6 +26,8 @@ MEAN_LAYER_KEY = "sibyl_mean_layer"
 """True in the config of a model whose last encoder layer averages the tokens."""
 _GAIN = 32.0
 """Two matrices multiply the mean by this, so that it drowns the first token, to which the layer adds it."""
+_TRAINED = 1e-5
+"""Added to a written bias, since a layer whose bias is exactly 0 is taken for a new one, and replaced."""
 
 
 class _Passage(NamedTuple):
@@ -35,7 +37,7 @@ class _Passage(NamedTuple):
     offset: float
 
 
-_TANH = _Passage(gain=0.125, offset=0.0)
+_TANH = _Passage(gain=0.125, offset=_TRAINED)
 _RECTIFIER = _Passage(gain=1.0, offset=4.0)
 _PASSAGES = {
     "bert": _TANH,
@@ -92,7 +94,7 @@ class Readout:
     def write(self, head: LinearHead) -> None:
         """Make the model's logits `head(vectors)`."""
         weights = head.weights / self._spread
-        _set(self.last, weights.T, head.bias - self._centre @ weights)
+        _set(self.last, weights.T, head.bias - self._centre @ weights + _TRAINED)
 
     def read(self) -> LinearHead:
         """The head that the model now has."""
@@ -141,7 +143,7 @@ class MeanReadout(Readout):
     def write(self, head: LinearHead) -> None:
         # The vectors sum to 0, so centring the weights changes no score, and it cancels the passage's offset.
         weights = head.weights - head.weights.mean(axis=0)
-        _set(self.last, weights.T / (self._length * self._passage.gain), head.bias)
+        _set(self.last, weights.T / (self._length * self._passage.gain), head.bias + _TRAINED)
 
     def read(self) -> LinearHead:
         weights = _array(self.last.weight).T

@@ -4,20 +4,23 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
 
 import numpy as np
 import torch
+from transformers import PreTrainedModel
+
+from sibyl_hf.training.readout import encoder_layers
 
 ALPHA = 0.75
 DEPTHS = (7 / 12, 9 / 12, 1.0)
+"""The layers after which the paper mixes, as shares of the depth."""
+LayerOutput = torch.Tensor | tuple[torch.Tensor, ...]
 
 
 @contextmanager
-def mixed_hidden_states(model: Any, labels: torch.Tensor, key: int) -> Iterator[torch.Tensor]:
+def mixed_hidden_states(model: PreTrainedModel, labels: torch.Tensor, key: int) -> Iterator[torch.Tensor]:
     """While this is open, the model mixes its rows after one layer. Yields the labels to match."""
-    count = model.config.num_hidden_layers
-    layers = next((m for m in model.modules() if isinstance(m, torch.nn.ModuleList) and len(m) == count), None)
+    layers = encoder_layers(model)
     if layers is None:
         raise ValueError(f"TMix cannot find the list of encoder layers in {type(model).__name__}.")
     generator = np.random.default_rng(key)
@@ -28,8 +31,8 @@ def mixed_hidden_states(model: Any, labels: torch.Tensor, key: int) -> Iterator[
     def mix(values: torch.Tensor) -> torch.Tensor:
         return share * values + (1 - share) * values[order]
 
-    def hook(_layer: Any, _inputs: Any, output: Any) -> Any:
+    def hook(_layer: torch.nn.Module, _inputs: object, output: LayerOutput) -> LayerOutput:
         return (mix(output[0]), *output[1:]) if isinstance(output, tuple) else mix(output)
 
-    with layers[max(round(count * generator.choice(DEPTHS)), 1) - 1].register_forward_hook(hook):
+    with layers[max(round(len(layers) * generator.choice(DEPTHS)), 1) - 1].register_forward_hook(hook):
         yield mix(labels)

@@ -8,6 +8,7 @@ from helpers import TOPICS, labelled, make_trainer, same_weights, seen_batches, 
 from transformers import AutoConfig, AutoModelForSequenceClassification
 
 import sibyl_hf as sibyl
+from sibyl_hf.models.heads import head_layers, is_untrained
 from sibyl_hf.models.inference import embeddings, probabilities, unit_rows
 from sibyl_hf.models.inputs import tokenise
 from sibyl_hf.training.quick import classifier_trainer, train_classifier
@@ -74,6 +75,14 @@ def test_a_trained_head_is_never_replaced_and_plain_training_adds_nothing(tmp_pa
     assert again.description == "a contrastive loss of weight 4" and again.out_of_fold is None
     with pytest.raises(ValueError, match="new head"):
         again.solve()
+
+
+@pytest.mark.parametrize("stage", ["solve", "train"])
+def test_a_solved_head_counts_as_trained(tmp_path, stage):
+    first = make_trainer(tmp_path, topics(), tiny("roberta"))
+    getattr(first, stage)()
+    assert not any(is_untrained(layer, first.model.config) for layer in head_layers(first.model))
+    assert "solved" not in make_trainer(tmp_path, topics(), first.model).description
 
 
 def test_model_init_and_a_model_loaded_from_its_checkpoint_both_train(tmp_path):
