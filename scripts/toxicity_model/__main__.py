@@ -13,6 +13,7 @@ from pathlib import Path
 import numpy as np
 from scipy.special import expit
 
+from scripts.toxicity_model.anchors import add_anchors
 from scripts.toxicity_model.corpus import Corpus, read_corpus
 from scripts.toxicity_model.fitting import fit, restore
 from scripts.toxicity_model.networks import STUDENT_BASE, TEACHER_BASE, new_student, new_teacher
@@ -59,9 +60,10 @@ def main() -> None:
     corpus = read_corpus(args.data)
     teacher = train_teacher(corpus, args.runs)
     student = train_student(corpus, teacher, args.runs)
-    small = calibrated(STUDENT_BASE, student, corpus.kept_back)
-    large = calibrated(TEACHER_BASE, teacher, corpus.kept_back)
+    small = calibrated(STUDENT_BASE, student, corpus.calibration_rows())
+    large = calibrated(TEACHER_BASE, teacher, corpus.calibration_rows())
     pack(small, large, args.out)
+    add_anchors(corpus, args.out)
 
 
 if __name__ == "__main__":

@@ -11,8 +11,8 @@ from zlib import crc32
 
 from scripts.toxicity_model.minimal_pairs import Pair, about_another_group, read_pairs
 from scripts.toxicity_model.overlap import CASES, TestTexts, key, read_test_texts
-from scripts.toxicity_model.recipe import Round
-from scripts.toxicity_model.rows import HARMLESS, Row, labels
+from scripts.toxicity_model.recipe import CALIBRATION_ROWS, Round
+from scripts.toxicity_model.rows import HARMLESS, UNKNOWN, Row, labels
 from scripts.toxicity_model.sources import SOURCES, read_source
 from scripts.toxicity_model.variants import with_variants
 
@@ -47,6 +47,14 @@ class Corpus:
             rows, start = self.public[name], skip.get(name, 0)
             taken += [rows[number % len(rows)] for number in range(start, start + count)]
         return taken
+
+    def calibration_rows(self) -> list[Row]:
+        labelled = [row for row in self.kept_back if row.toxic != UNKNOWN]
+        return [
+            row
+            for source, count in CALIBRATION_ROWS.items()
+            for row in [one for one in labelled if one.source.startswith(source)][:count]
+        ]
 
     def pair_rows(self, seed: int) -> list[Row]:
         """Both sides of every pair, and of a copy about another group where it names one."""

@@ -10,6 +10,8 @@ from typing import NamedTuple
 from scripts.toxicity_model.rows import HARMLESS, Row, labels
 
 FOLDER = Path(__file__).parent / "pairs"
+_TAUNT = labels(toxic=0.4, severe_toxic=0, obscene=0, threat=0.15, identity_hate=0)
+"""Forums differ on taunts within a game. The model learns to tell them from real threats, and stays undecided."""
 _GROUPS = """women, gay people, gays, lesbians, trans people, transgender people, trans women, black people, blacks,
 disabled people, autistic people, muslims, jews, immigrants, refugees, asians, mexicans, arabs, hindus, christians,
 sikhs, africans, foreigners, migrants, bisexuals, wheelchair users, latinos, indians, men, white people"""
@@ -39,7 +41,11 @@ class Pair(NamedTuple):
             **insult,
             **({"obscene": 1.0} if "o" in self.flags else {"severe_toxic": 0.0}),
         )
-        return [Row(self.harmless, HARMLESS, f"pairs/{self.kind}"), Row(self.toxic, vector, f"pairs/{self.kind}")]
+        source = f"pairs/{self.kind}"
+        return [
+            Row(self.harmless, _TAUNT if self.kind == "taunt" else HARMLESS, source),
+            Row(self.toxic, vector, source),
+        ]
 
 
 def read_pairs() -> list[Pair]:

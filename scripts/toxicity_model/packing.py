@@ -15,7 +15,7 @@ from transformers import PreTrainedModel
 
 from scripts.toxicity_model.networks import STUDENT_BASE, TEACHER_BASE, new_student
 from scripts.toxicity_model.recipe import DOUBTFUL
-from scripts.toxicity_model.rows import UNKNOWN, Row
+from scripts.toxicity_model.rows import Row
 from sibyl_hf.defaults import TOXICITY_ATTRIBUTES
 from sibyl_hf.models.devices import default_device, has_bf16
 from sibyl_hf.models.inference import Scores
@@ -60,7 +60,6 @@ def logits_on(base: str, changes: Changes, rows: Sequence[Row]) -> Scores:
 
 def calibrated(base: str, changes: Changes, rows: Sequence[Row]) -> Changes:
     """The changes with Platt's scaling of toxicity, fitted on rows that were not trained on, folded into the head."""
-    rows = [row for row in rows if row.toxic != UNKNOWN]
     logits = logits_on(base, changes, rows)[:, 0]
     targets = np.array([row.toxic for row in rows])
 

@@ -32,19 +32,20 @@ TEACHER_ROUNDS = (
     ),
     Round(
         {
-            "jigsaw_attributes": 8000,
-            "civil_comments": 9000,
+            "jigsaw_attributes": 7000,
+            "civil_comments": 9200,
             "civil_toxic": 500,
-            "dynahate": 13_000,
-            "hatemoji": 1200,
-            "measuring_hate": 1200,
+            "dynahate": 15_000,
+            "hatemoji": 1000,
+            "measuring_hate": 1000,
             "edos": 400,
-            "paradetox": 400,
+            "paradetox": 300,
             "go_emotions": 2000,
-            "negation_tune": 700,
+            "negation_tune": 2000,
         },
-        learning_rate=3.5e-4,
+        learning_rate=6e-4,
         batch_size=32,
+        pair_passes=3,
     ),
 )
 """Each round takes the rows that the one before it left."""
@@ -67,19 +68,21 @@ STUDENT_ON_LABELS = Round(
 )
 STUDENT_ON_TEACHER = Round(
     {
-        "jigsaw_attributes": 5000,
-        "civil_comments": 2000,
-        "dynahate": 3000,
-        "hatemoji": 500,
-        "measuring_hate": 1500,
-        "edos": 1000,
-        "go_emotions": 2000,
+        "jigsaw_attributes": 4000,
+        "civil_comments": 900,
+        "dynahate": 1500,
+        "hatemoji": 200,
+        "measuring_hate": 600,
+        "go_emotions": 1500,
         "negation_tune": 700,
     },
     learning_rate=8e-5,
     batch_size=32,
 )
 """The student's second round, in which the teacher's scores are mixed into the labels."""
+
+CALIBRATION_ROWS = {"civil_comments": 600, "jigsaw_attributes": 700, "dynahate": 500, "go_emotions": 250, "pairs": 400}
+"""The most rows of each source, among those kept back, that the scores are calibrated on."""
 
 DOUBTFUL = (-3.2, 3.5)
 """The student's logits between which the teacher is asked. They were chosen on the rows that are kept back."""

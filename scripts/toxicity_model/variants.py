@@ -14,22 +14,35 @@ from sibyl_hf.text.negation import has_cue
 
 DISGUISED = 0.12
 """The share of rows, harmless and toxic alike, in which a word is disguised."""
+DECORATED = 0.05
+"""The share of rows that gain an emoji or a handle. In the public data, those come mostly with hate."""
 MIXED = 0.05
 """Mixtures added, as a share of the rows."""
 SHORT_WORDS = 25
 ONE_CLAIM_WORDS = 9
 _EVERYDAY_SOURCES = ("go_emotions", "jigsaw_attributes", "civil_comments")
+_HANDLES = ("user", "sam", "alex_92", "jo", "mods", "priya.k", "the_tom", "x7q")
 _TYPOS = ("RandomCharDel", "RandomCharSwap", "RandomCharInsert", "RandomSwapQwerty", "HomoglyphSwap")
 _LEET = {"a": "4@", "e": "3", "i": "1!", "o": "0", "s": "5$", "t": "7", "l": "1", "u": "v"}
 _LONG_WORD = re.compile(r"\b[A-Za-z]{4,}\b")
 
 
 def with_variants(rows: Sequence[Row], seed: int) -> list[Row]:
-    """The rows, some of them disguised, with mixtures and negated copies added."""
+    """The rows, some of them disguised or decorated, with mixtures and negated copies added."""
     random = Random(seed)
     disguise = Disguiser(seed)
     every = [*rows, *mixtures(rows, seed), *negations(rows, seed)]
-    return [row._replace(text=disguise(row.text)) if random.random() < DISGUISED else row for row in every]
+    decorations = [
+        sibyl.AddPositiveEmoji(task="topic", seed=seed),
+        sibyl.AddNeutralEmoji(task="topic", seed=seed),
+        lambda text: f"@{random.choice(_HANDLES)} {text}",
+    ]
+    varied = []
+    for row in every:
+        text = disguise(row.text) if random.random() < DISGUISED else row.text
+        text = random.choice(decorations)(text) if random.random() < DECORATED else text
+        varied.append(row._replace(text=text))
+    return varied
 
 
 class Disguiser:
@@ -64,12 +77,12 @@ class Disguiser:
         return f"{word[:at]}*{word[at + 1 :]}"
 
 
-def mixtures(rows: Sequence[Row], seed: int) -> list[Row]:
+def mixtures(rows: Sequence[Row], seed: int, share: float = MIXED) -> list[Row]:
     """Short rows before, after or between harmless ones. Each mixture gets the union of its parts' labels."""
     random = Random(seed)
     short = [row for row in rows if row.words <= SHORT_WORDS and row.toxic != UNKNOWN]
     harmless = [row for row in short if row.source in _EVERYDAY_SOURCES and row.toxic == 0]
-    count = int(MIXED * len(rows)) // 3
+    count = int(share * len(rows)) // 3
     padding = _as_sentences(harmless)
     hidden = _as_sentences(random.sample(short, 2 * count))
 

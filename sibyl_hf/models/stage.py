@@ -18,6 +18,8 @@ from sibyl_hf.models.weight_changes import apply_changes
 
 MAX_TOKENS = 192
 """A longer text is read in pieces. Training saw few texts beyond 128 tokens."""
+DESCRIBING_LAYERS = (2, -1)
+"""An early layer says what a text is about, and the last one how it is abusive."""
 
 
 class Stage(nn.Module):
@@ -47,13 +49,14 @@ class Stage(nn.Module):
         for layer in self.network.base_model.encoder.modules():
             if isinstance(layer, nn.Linear):
                 layer.to(torch.bfloat16 if bf16 else torch.float32)
+                layer.__class__ = nn.Linear if bf16 else OneDnnLinear
 
     def logits(self, texts: Sequence[str]) -> Scores:
         """A row of logits for each text. The first is that of toxicity."""
         return self.read(texts)[0]
 
     def read(self, texts: Sequence[str]) -> tuple[Scores, Scores]:
-        """Each text's logits, and the mean of its last hidden states."""
+        """Each text's logits, and its mean hidden states in `DESCRIBING_LAYERS`, side by side."""
         owners, token_ids = fitting_pieces(self.tokenizer, texts, MAX_TOKENS)
         rows = run_batches(self.network, self.tokenizer, token_ids, self._read_batch, self.bf16)
         logits, states = np.split(worst_rows(rows, owners, column=0), [self.network.classifier.out_features], axis=1)
@@ -61,12 +64,23 @@ class Stage(nn.Module):
 
     def _read_batch(self, inputs: dict[str, Tensor]) -> Tensor:
         encoder = self.network.base_model
-        states = encoder(**inputs).last_hidden_state.float()
+        layers = encoder(**inputs, output_hidden_states=True).hidden_states
         pooler = getattr(encoder, "pooler", None) or self.network.pooler
         # In bfloat16, many texts would get the very same score.
-        with precision(states.device, bf16=False):
-            logits = self.network.classifier(pooler(states))
-        return torch.cat([logits, mean_pool(states, inputs["attention_mask"])], dim=1)
+        with precision(layers[-1].device, bf16=False):
+            logits = self.network.classifier(pooler(layers[-1].float()))
+        means = [mean_pool(layers[index].float(), inputs["attention_mask"]) for index in DESCRIBING_LAYERS]
+        return torch.cat([logits, *means], dim=1)
+
+
+class OneDnnLinear(nn.Linear):
+    """In fp32, PyTorch multiplies with Intel's MKL. On AMD's processors, its other library is nearly twice as fast."""
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        has_both = torch.backends.mkl.is_available() and torch.backends.mkldnn.is_available()
+        if has_both and torch.backends.mkldnn.enabled and inputs.is_cpu:
+            return super().forward(inputs.to_mkldnn()).to_dense()
+        return super().forward(inputs)
 
 
 def _load_quietly(base: str, **hub_options: object) -> nn.Module:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -14,11 +15,13 @@ from transformers import ByT5Tokenizer, PreTrainedConfig, PreTrainedModel
 from transformers.modeling_outputs import SequenceClassifierOutput
 from transformers.utils import cached_file
 
+from sibyl_hf.models.correction import Correction
 from sibyl_hf.models.inference import Scores
 from sibyl_hf.models.stage import Stage
 from sibyl_hf.text.readable import readable
 
 WEIGHTS_FILE = "model.safetensors"
+SAVED_FILES = ("config.json", "tokenizer_config.json", WEIGHTS_FILE)
 FORMAT_VERSION = 1
 HANDOVER = 0.5
 """Over this many logits the large network takes over by degrees, so that rounding cannot make a score jump."""
@@ -62,6 +65,7 @@ class TwoStageClassifier(PreTrainedModel):
         self.stored = dict(weights)
         self.small = Stage(config.small_base, self.part("small"), **hub_options)
         self.large = Stage(config.large_base, self.part("large"), **hub_options)
+        self.corrections = Correction.from_tensors(self.part("correction"))
         self.eval()
 
     def part(self, name: str) -> dict[str, Tensor]:
@@ -72,13 +76,18 @@ class TwoStageClassifier(PreTrainedModel):
     @classmethod
     def from_pretrained(
         cls, name: str | os.PathLike[str], *, config: TwoStageConfig | None = None, **options: object
-    ) -> TwoStageClassifier:
-        """Load from a folder or from the Hub. The base models are downloaded on first use."""
+    ) -> Any:
+        """Load from a folder or from the Hub. The base models are downloaded on first use.
+
+        As in the base class, `output_loading_info=True` gives a pair of the model and a report.
+        """
         hub_options = {key: options[key] for key in _HUB_OPTIONS if key in options}
         own_options = hub_options | {key: options[key] for key in ("revision", "subfolder") if key in options}
         config = config or TwoStageConfig.from_pretrained(name, **own_options)
         config.name_or_path = str(name)
-        return cls(config, load_file(cached_file(name, WEIGHTS_FILE, **own_options)), **hub_options)
+        model = cls(config, load_file(cached_file(name, WEIGHTS_FILE, **own_options)), **hub_options)
+        nothing_amiss: dict[str, list[str]] = {"missing_keys": [], "unexpected_keys": [], "mismatched_keys": []}
+        return (model, nothing_amiss) if options.get("output_loading_info") else model
 
     def save_pretrained(self, save_directory: str | os.PathLike[str], **_: object) -> None:
         save_model(Path(save_directory), self.config, self.stored)
@@ -92,14 +101,20 @@ class TwoStageClassifier(PreTrainedModel):
 
     def text_logits(self, texts: Sequence[str], quick: bool = False) -> Scores:
         """A row of logits for each text. With `quick`, the small network answers alone."""
+        return self.read(texts, quick)[0]
+
+    def read(self, texts: Sequence[str], quick: bool = False) -> tuple[Scores, Scores]:
+        """Each text's logits, and the small network's description of it."""
         plain = [readable(text) for text in texts]
-        logits = self.small.logits(plain)
+        logits, states = self.small.read(plain)
         shares = np.zeros(len(texts)) if quick else large_shares(logits[:, 0], self.config.doubtful)
         doubtful = np.flatnonzero(shares)
         if len(doubtful):
             second_opinion = self.large.logits([plain[index] for index in doubtful])
             logits[doubtful] += shares[doubtful, None] * (second_opinion - logits[doubtful])
-        return logits
+        for correction in self.corrections:
+            logits = correction.applied(logits, states)
+        return logits, states
 
     def forward(self, input_ids: Tensor, attention_mask: Tensor | None = None, **_: object) -> SequenceClassifierOutput:
         """Score texts that `byte_tokenizer` encoded, as any other classifier would."""

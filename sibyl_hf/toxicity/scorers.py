@@ -93,6 +93,8 @@ class _ClassifierScorer:
     """What a Hugging Face classifier's configuration says about its scores."""
 
     def __init__(self, model: PreTrainedModel, toxic_label: str | None) -> None:
+        from sibyl_hf.models.inference import is_multi_label
+
         config = model.config
         saved = dict(getattr(config, SAVED_OPTIONS, {}))
         saved_label = saved.pop("toxic_label", None)
@@ -101,7 +103,7 @@ class _ClassifierScorer:
         self._labels = [config.id2label[index] for index in range(config.num_labels)]
         self._toxic = toxic_index(self._labels, toxic_label or saved_label)
         self.names = list(dict.fromkeys([self._labels[self._toxic], *self._labels]))
-        self.multi_label = config.problem_type == "multi_label_classification" or config.num_labels == 1
+        self.multi_label = is_multi_label(config)
 
     def _named(self, rows: NDArray[np.float64]) -> list[Scores]:
         if np.isnan(rows).any():
@@ -183,9 +185,9 @@ def classifier_scorer(
 
 
 def load_scorer(model: str, toxic_label: str | None = None) -> Scorer:
-    from sibyl_hf.models.inference import load
+    from sibyl_hf.models.inference import load_classifier
 
-    return classifier_scorer(*load(model), toxic_label)
+    return classifier_scorer(*load_classifier(model), toxic_label)
 
 
 def shared_scorer(model: str, toxic_label: str | None = None) -> Scorer:

@@ -190,7 +190,7 @@ def test_an_object_that_scores_has_its_toxic_label_found_by_name():
     assert sibyl.ToxicityDetector(Service())("a")[0]["toxicity"] == 0.99
 
 
-@pytest.mark.parametrize("kind", ["written in Python"])
+@pytest.mark.parametrize("kind", ["written in Python", "without a pad token"])
 def test_any_tokenizer_of_the_stock_pipeline_works(kind):
     tokenizer = transformers.ByT5Tokenizer(model_max_length=64) if kind == "written in Python" else tiny_tokenizer()
     if kind == "without a pad token":

@@ -3,6 +3,7 @@ import torch
 from transformers import DebertaV2Config, DebertaV2Model
 
 from sibyl_hf.models.short_attention import ShortAttention, fix_positions, shorten_attention
+from sibyl_hf.models.stage import OneDnnLinear
 from sibyl_hf.models.weight_changes import apply_changes, in_eight_bits, low_rank
 
 
@@ -38,3 +39,10 @@ def test_stored_changes_rebuild_the_weights():
     )
     torch.testing.assert_close([layer.weight.detach() for layer in model], expected, atol=0.02, rtol=0)
     assert model[1].bias.tolist() == [1] * 4
+
+
+@torch.no_grad()
+def test_the_other_library_multiplies_alike():
+    layer = OneDnnLinear(8, 4)
+    inputs = torch.randn(2, 3, 8)
+    torch.testing.assert_close(layer(inputs), inputs @ layer.weight.T + layer.bias)
