@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
+from sibyl_hf.models.inputs import Tokens, tokenise
+
 if TYPE_CHECKING:
     from transformers import PreTrainedTokenizerBase
 
@@ -17,26 +19,27 @@ _PIECE_SHARE = 0.55
 
 def fitting_pieces(
     tokenizer: PreTrainedTokenizerBase, texts: Sequence[str], limit: int
-) -> tuple[list[int], list[list[int]]]:
-    """For each piece of at most `limit` tokens, the index of its text, and its token ids.
+) -> tuple[list[int], list[Tokens]]:
+    """For each piece of at most `limit` tokens, the index of its text, and its tokens.
 
     It splits texts and not tokens, since a tokenizer written in Python cannot return its overflow in a batch.
     """
-    owners, token_ids = [], []
+    owners = []
+    pieces = []
     # A tokenizer cannot take a lone surrogate.
     waiting = [(owner, text.encode("utf-8", "replace").decode()) for owner, text in enumerate(texts)]
     while waiting:
-        encoded = tokenizer([text for _, text in waiting], truncation=True, max_length=limit)["input_ids"]
+        encoded = tokenise(tokenizer, [text for _, text in waiting], limit)
         too_long = []
-        for (owner, text), ids in zip(waiting, encoded, strict=True):
-            if len(ids) < limit or len(text) == 1:
+        for (owner, text), tokens in zip(waiting, encoded, strict=True):
+            if len(tokens["input_ids"]) < limit or len(text) == 1:
                 owners.append(owner)
-                token_ids.append(ids)
+                pieces.append(tokens)
             else:
                 size = max(int(len(text) * _PIECE_SHARE), (len(text) + 1) // 2)
                 too_long += [(owner, text[:size]), (owner, text[-size:])]
         waiting = too_long
-    return owners, token_ids
+    return owners, pieces
 
 
 def worst_rows(rows: NDArray[np.float64], owners: Sequence[int], column: int) -> NDArray[np.float64]:

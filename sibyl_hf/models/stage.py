@@ -57,8 +57,8 @@ class Stage(nn.Module):
 
     def read(self, texts: Sequence[str]) -> tuple[Scores, Scores]:
         """Each text's logits, and its mean hidden states in `DESCRIBING_LAYERS`, side by side."""
-        owners, token_ids = fitting_pieces(self.tokenizer, texts, MAX_TOKENS)
-        rows = run_batches(self.network, self.tokenizer, token_ids, self._read_batch, self.bf16)
+        owners, pieces = fitting_pieces(self.tokenizer, texts, MAX_TOKENS)
+        rows = run_batches(self.network, self.tokenizer, pieces, self._read_batch, self.bf16)
         logits, states = np.split(worst_rows(rows, owners, column=0), [self.network.classifier.out_features], axis=1)
         return logits, states
 

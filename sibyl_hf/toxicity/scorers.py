@@ -133,8 +133,8 @@ class ModelScorer(_ClassifierScorer):
         from sibyl_hf.models.inputs import token_limit
         from sibyl_hf.models.pieces import fitting_pieces, worst_rows
 
-        owners, token_ids = fitting_pieces(self.tokenizer, texts, token_limit(self.model, self.tokenizer))
-        rows = run_batches(self.model, self.tokenizer, token_ids, self._read, self.bf16)
+        owners, pieces = fitting_pieces(self.tokenizer, texts, token_limit(self.model, self.tokenizer))
+        rows = run_batches(self.model, self.tokenizer, pieces, self._read, self.bf16)
         return self._named(worst_rows(rows, owners, self._toxic))
 
     def _read(self, inputs: dict[str, Tensor]) -> Tensor:
