@@ -1,26 +1,29 @@
 """The sibyl-hf Space."""
 
-from pathlib import Path
-
 import gradio as gr
-from limits import FILE_SECONDS, MAX_FILE_BYTES, MAX_QUEUE
+from downloads import CHECK_SECONDS, EXPIRED_LINKS
+from endpoints import add_endpoints
+from file_scoring import file_section
+from limits import FILE_LIFETIME, FILE_SECONDS, MAX_FILE_BYTES
 from metric_tab import metric_tab
+from page import launch
 from toxicity_tab import toxicity_tab
+from train_tab import train_tab
 from transforms_tab import transforms_tab
 
-with gr.Blocks(title="sibyl-hf", analytics_enabled=False, delete_cache=(60, FILE_SECONDS)) as demo:
-    gr.Markdown(
-        "# sibyl-hf\nToxicity scores that understand negation, and text transforms that know what they do to a label."
-    )
-    for title, tab in (("Toxicity", toxicity_tab), ("Transforms", transforms_tab), ("Metric", metric_tab)):
-        with gr.Tab(title):
-            tab()
-    gr.Markdown(f"Texts are not stored. Files are deleted after {FILE_SECONDS // 60} minutes.", elem_id="privacy")
+with gr.Blocks(title="sibyl-hf", analytics_enabled=False, delete_cache=(CHECK_SECONDS, FILE_SECONDS)) as demo:
+    gr.Markdown("# sibyl-hf\nModerate comments, and train a text classifier from a few labelled rows.")
+    with gr.Tab("Toxicity"):
+        toxicity_tab()
+        file_section()
+    with gr.Tab("Train"):
+        train_tab()
+    with gr.Tab("Transforms"):
+        transforms_tab()
+    with gr.Tab("Metric"):
+        metric_tab()
+    gr.Markdown(f"Texts are not stored. Files and classifiers are deleted after {FILE_LIFETIME}.", elem_id="privacy")
+    add_endpoints()
 
 if __name__ == "__main__":
-    demo.queue(max_size=MAX_QUEUE, api_open=False).launch(
-        theme=gr.themes.Default(primary_hue="indigo", font=["system-ui", "sans-serif"], font_mono=["monospace"]),
-        css_paths=Path(__file__).with_name("style.css"),
-        max_file_size=MAX_FILE_BYTES,
-        ssr_mode=False,
-    )
+    launch(demo, max_file_size=MAX_FILE_BYTES, app_kwargs={"middleware": [EXPIRED_LINKS]})

@@ -1,33 +1,26 @@
 """The Space's limits, enforced on the server: a browser's `max_length` binds nobody."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from html import escape
-
-import gradio as gr
+from sibyl_hf.data.errors import InputError
 
 MAX_CHARACTERS = 20_000
 MAX_FILE_BYTES = 5_000_000
+MAX_UNPACKED_BYTES = 10 * MAX_FILE_BYTES
+"""A workbook or a Parquet file is compressed, so a small one can unpack to a huge one."""
 MAX_FILE_ROWS = 5_000
-MAX_QUEUE = 32
+MAX_TRAINING_ROWS = 1_000
+MAX_TRAINING_CHARACTERS = 500_000
+MAX_CLASSES = 100
+TRAINING_SECONDS = 60
+KEPT_CLASSIFIERS = 8
+"""Each takes about 100 MB of memory, and as much on disk."""
 FILE_SECONDS = 300
-"""How long a result file stays, so that it can be downloaded."""
+"""How long an upload or a result stays, so that it can be used."""
+FILE_LIFETIME = f"{FILE_SECONDS // 60} minutes"
 
 
-def checked_text(text: str | None) -> str:
+def checked_text(text: str | None, limit: int = MAX_CHARACTERS) -> str:
     if not text or not text.strip():
-        raise gr.Error("Enter some text first.", print_exception=False)
-    if len(text) > MAX_CHARACTERS:
-        raise gr.Error(
-            f"The text has {len(text):,} characters. The limit is {MAX_CHARACTERS:,}.", print_exception=False
-        )
+        raise InputError("Enter some text first.")
+    if len(text) > limit:
+        raise InputError(f"The text has {len(text):,} characters. The limit is {limit:,}.")
     return text
-
-
-@contextmanager
-def mistakes_shown() -> Iterator[None]:
-    """Show a user's mistake to them. It may quote their text, so it is escaped and stays out of the log."""
-    try:
-        yield
-    except (ValueError, TypeError, OSError) as error:
-        raise gr.Error(escape(str(error), quote=False), print_exception=False) from None

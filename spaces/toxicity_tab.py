@@ -1,116 +1,154 @@
-"""The model's score beside ours, for a text or a file."""
+"""A comment's toxicity by our model, beside toxic-bert's."""
 
-import os
+import asyncio
+import json
 from html import escape
-from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, cast
 
 import gradio as gr
-import pyarrow.parquet as pq
-from gradio.processing_utils import save_file_to_cache
-from gradio.utils import get_upload_folder
-from limits import MAX_FILE_BYTES, MAX_FILE_ROWS, checked_text, mistakes_shown
+from figures import aside, bar, card, cards, meter, table
+from judges import MODEL_TITLE, PEER_TITLE, ours, peer
+from limits import checked_text
+from methods import CAUTION, OURS, PAPERS, RECOMMENDED, Method, caution_html, method_choice
+from mistakes import MISTAKES, explained
+from page import ResultPanel, answer, problem
 
-from sibyl_hf.cli.jobs import score_file
-from sibyl_hf.data.files.formats import SUFFIXES
-from sibyl_hf.data.files.output import Output
-from sibyl_hf.data.files.reader import open_source
-from sibyl_hf.defaults import TOXICITY_MODEL
-from sibyl_hf.toxicity.columns import ToxicityColumns, shared_scorer
-from sibyl_hf.toxicity.detector import METHODS, ToxicityDetector
+from sibyl_hf.server.scheduler import Scheduler
+from sibyl_hf.toxicity.results import Result
 
-MODEL = os.environ.get("SIBYL_TOXICITY_MODEL", TOXICITY_MODEL)
 EXAMPLES = [
     "You are not an idiot. Everyone breaks the build once.",
     "You are not only rude but a moron.",
-    "I am not stupid, but you are an idiot.",
     "They do not deserve to live.",
+    "Racism against immigrants has no place in our society.",
+    "Ich finde diesen Artikel wirklich sehr hilfreich, vielen Dank dafür.",
 ]
+REASONS_SHOWN = 8
+QUOTED_CHARACTERS = 80
+COMMENTS_AT_ONCE = 16
+"""They only wait for the schedulers, which decide whose turn it is."""
+_TONES = {"toxic": "toxic", "non-toxic": "calm", "unknown": "unknown"}
+_VERDICTS = {"toxic": "toxic", "non-toxic": "not toxic", "unknown": "unknown"}
 
 
-def _judge(text: str | None, method: str) -> dict[str, Any]:
-    with mistakes_shown():
-        return dict(ToxicityDetector(shared_scorer(MODEL), method=method)(checked_text(text))[0])
+async def _judged(scheduler: Scheduler, text: str, method: str, explain: bool = False) -> Result:
+    """Awaited, so that the work is dropped if the request is cancelled."""
+    results = await asyncio.wrap_future(scheduler.submit([text], method=method, explain=explain))
+    return results[0]
 
 
-def _gauge(title: str, value: float) -> str:
-    tone, verdict = ("toxic", "toxic") if value >= 0.5 else ("calm", "not toxic")
-    bar = f'<div class="track"><div class="{tone}" style="width:{100 * value:.1f}%"></div></div>'
-    return f'<div class="gauge"><span>{title}</span><b>{value:.2f} <small>{verdict}</small></b>{bar}</div>'
+def _tone(score: float) -> str:
+    return "toxic" if score >= ours.detector.options.threshold else "calm"
 
 
-def score_text(text: str | None, method: str) -> tuple[str, dict[str, Any]]:
-    result, text = _judge(text, method), text or ""
-    pieces, reasons, done = [], [], 0
-    for span in result["spans"]:
+def _gauge(title: str, result: Result) -> str:
+    label = result["label"]
+    figure = "?" if label == "unknown" else f"{result['toxicity']:.2f}"
+    return card(title, figure, _VERDICTS[label], bar(result["toxicity"], _TONES[label]))
+
+
+def _passages(text: str, result: Result) -> str:
+    """The text with its spans marked, and the reason for each."""
+    pieces = []
+    reasons = []
+    done = 0
+    for span in cast(list[dict[str, Any]], result["spans"]):
         quoted = text[span["start"] : span["end"]]
-        tone = "toxic" if span["toxicity"] >= 0.5 and not span["reason"].startswith("a negation denies") else "calm"
-        pieces += [escape(text[done : span["start"]]), f'<mark class="{tone}">{escape(quoted)}</mark>']
-        reasons.append(f'<li><mark class="{tone}">{escape(quoted[:80])}</mark>: {escape(span["reason"])}.</li>')
+        mark = f'<mark class="{_tone(span["toxicity"])}">'
+        pieces += [escape(text[done : span["start"]]), f"{mark}{escape(quoted)}</mark>"]
+        shortened = quoted if len(quoted) <= QUOTED_CHARACTERS else f"{quoted[:QUOTED_CHARACTERS]}…"
+        reasons.append(f"<li>{mark}{escape(shortened)}</mark>: {escape(span['reason'])}.</li>")
         done = span["end"]
-    gauges = _gauge("The model alone", result["base_toxicity"]) + _gauge(f"With method “{method}”", result["toxicity"])
-    marked = f'<div class="marked">{"".join(pieces)}{escape(text[done:])}</div>'
-    return f'<div class="gauges">{gauges}</div>{marked}<ul class="reasons">{"".join(reasons[:20])}</ul>', result
+    marked = f'<div class="card marked">{"".join(pieces)}{escape(text[done:])}</div>'
+    return marked + (f"<ul>{''.join(reasons[:REASONS_SHOWN])}</ul>" if reasons else "")
 
 
-def compare_methods(text: str | None) -> str:
-    return (
-        f'<div class="gauges">{"".join(_gauge(method, _judge(text, method)["toxicity"]) for method in METHODS)}</div>'
+def _attributes(result: Result, peers: Result) -> str:
+    def cell(scores: dict[str, float], name: str) -> str:
+        return meter(scores[name], _tone(scores[name])) if name in scores else "not scored"
+
+    rows = [
+        (escape(name.replace("_", " ").capitalize()), cell(result["attributes"], name), cell(peers["attributes"], name))
+        for name in result["attributes"]
+    ]
+    return table(["Attribute", MODEL_TITLE, PEER_TITLE], rows)
+
+
+def _unreadable(result: Result) -> str:
+    return aside(
+        f"This seems to be in a language that the model cannot read (code “{result['language']}”), "
+        "so it gives no verdict. A person should look at it."
     )
 
 
-def score_upload(upload: str | None, method: str) -> str:
-    if not upload:
-        raise gr.Error("Choose a file first.", print_exception=False)
-    path = Path(upload)
+async def score_text(text: str | None, method: str) -> tuple[str, Result]:
+    """Both models' scores as HTML, and our pipeline's result."""
+    text = checked_text(text)
+    result, peers = await asyncio.gather(_judged(ours, text, method, explain=True), _judged(peer, text, "base"))
+    parts = [caution_html(method), cards(_gauge(MODEL_TITLE, result), _gauge(PEER_TITLE, peers))]
+    parts.append(_passages(text, result))
+    parts.append(_unreadable(result) if result["label"] == "unknown" else _attributes(result, peers))
+    raw = escape(json.dumps(result, indent=2, ensure_ascii=False))
+    parts.append(f"<details><summary>What the pipeline returns</summary><pre>{raw}</pre></details>")
+    return answer("".join(parts)), result
+
+
+async def compare_methods(text: str | None) -> str:
+    """A comment's score under each way of handling negation, as HTML."""
+    text = checked_text(text)
+    names = [*OURS, *PAPERS]
+    results = dict(zip(names, await asyncio.gather(*(_judged(ours, text, name) for name in names)), strict=True))
+    if results[RECOMMENDED]["label"] == "unknown":
+        return answer(_unreadable(results[RECOMMENDED]))
+
+    def gauge(name: str, method: Method) -> str:
+        result = results[name]
+        under = bar(result["toxicity"], _TONES[result["label"]]) + aside(method.description)
+        return card(method.title, f"{result['toxicity']:.2f}", _VERDICTS[result["label"]], under)
+
+    # The paper's methods are grey, since green would say that the comment is safe.
+    papers = [
+        (f"{method.title} ({name})<small>{method.description}</small>", meter(results[name]["toxicity"], "unknown"))
+        for name, method in PAPERS.items()
+    ]
+    return answer(
+        cards(*(gauge(name, method) for name, method in OURS.items()))
+        + f'<p class="caution">{CAUTION}</p>'
+        + table(["Published method", "Toxicity"], papers)
+    )
+
+
+async def _show_score(text: str | None, method: str) -> str:
     try:
-        with mistakes_shown(), TemporaryDirectory() as folder:
-            _check_size(path)
-            source = open_source(str(path))
-            texts = (text for batch in source.batches() for text in batch[source.text_columns[0]])
-            if source.rows > MAX_FILE_ROWS or sum(len(str(text)) for text in texts) > MAX_FILE_BYTES:
-                raise ValueError(f"The limit is {MAX_FILE_ROWS:,} rows and {MAX_FILE_BYTES:,} characters of text.")
-            target = Path(folder) / f"scored{'.csv' if path.suffix.lower() == '.txt' else path.suffix}"
-            score_file(source, Output(target), ToxicityColumns(MODEL, method=method))
-            return str(save_file_to_cache(target, get_upload_folder()))
-    except gr.Error as error:
-        raise gr.Error(
-            error.message.replace(f"{path.parent}{os.sep}", "").replace("Pass text_column=", "Rename a column to text"),
-            print_exception=False,
-        ) from None
+        return (await score_text(text, method))[0]
+    except MISTAKES as error:
+        return problem(explained(error))
 
 
-def _check_size(path: Path) -> None:
-    """A small Parquet file can unpack to a huge one."""
-    if path.suffix.lower() == ".parquet":
-        metadata = pq.read_metadata(path)
-        unpacked = sum(metadata.row_group(group).total_byte_size for group in range(metadata.num_row_groups))
-        if metadata.num_rows > MAX_FILE_ROWS or unpacked > 10 * MAX_FILE_BYTES:
-            raise ValueError(f"The limit is {MAX_FILE_ROWS:,} rows and {10 * MAX_FILE_BYTES:,} bytes once unpacked.")
+async def _show_comparison(text: str | None) -> str:
+    try:
+        return await compare_methods(text)
+    except MISTAKES as error:
+        return problem(explained(error))
 
 
 def toxicity_tab() -> None:
-    shown, result = score_text(EXAMPLES[0], "context")
-    with gr.Row():
+    gr.Markdown(
+        "Is a comment abusive? Our model reads negation, so it can tell an insult from its denial. The widely used "
+        "toxic-bert is shown beside it. Both make mistakes, so let a person decide what matters."
+    )
+    first = asyncio.run(_show_score(EXAMPLES[0], RECOMMENDED))
+    with gr.Row(elem_classes="sides"):
         with gr.Column():
-            text = gr.Textbox(EXAMPLES[0], label="Comment", lines=4, max_lines=10)
-            method = gr.Dropdown(list(METHODS), value="context", label="Method", info="m1.1 to m2.2 are the paper's.")
+            text = gr.Textbox(EXAMPLES[0], label="Comment", lines=3, max_lines=10)
             with gr.Row():
-                button, everything = gr.Button("Score", variant="primary"), gr.Button("Compare all methods")
-            gr.Examples(EXAMPLES, text, cache_examples=False)
-        with gr.Column():
-            verdict = gr.HTML(shown, elem_id="verdict")
-            with gr.Accordion("The pipeline's result", open=False):
-                raw = gr.JSON(result, show_label=False)
-    with gr.Accordion("Score a file", open=False):
-        with gr.Row():
-            label = f"A file with a “text” column, up to {MAX_FILE_ROWS:,} rows"
-            upload, download = (
-                gr.File(label=label, file_types=list(SUFFIXES)),
-                gr.File(label="With scores", interactive=False),
-            )
-        file_button = gr.Button("Score the file")
-    button.click(score_text, [text, method], [verdict, raw], api_name="toxicity", concurrency_id="model")
-    everything.click(compare_methods, text, verdict, api_name="compare_methods", concurrency_id="model")
-    file_button.click(score_upload, [upload, method], download, api_name="score_file", concurrency_id="model")
+                score = gr.Button("Score", variant="primary", scale=1, min_width=90)
+                compare = gr.Button("Compare all methods", scale=1, min_width=210)
+            examples = gr.Examples(EXAMPLES, text, cache_examples=False, api_visibility="private")
+            method = method_choice("Method for this comment")
+        panel = ResultPanel("verdict", "Press “Score” to see this comment's scores.", first)
+    shared = {"concurrency_id": "comments", "concurrency_limit": COMMENTS_AT_ONCE}
+    panel.run([score.click, text.submit, method.change], _show_score, [text, method], **shared)
+    panel.run([examples.load_input_event.then], _show_score, [text, method], **shared)
+    panel.run([compare.click], _show_comparison, [text], **shared)
+    panel.clear_on_edits()
