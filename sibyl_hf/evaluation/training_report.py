@@ -7,11 +7,15 @@ import numpy as np
 from sibyl_hf.evaluation.report import Report
 from sibyl_hf.evaluation.scoring import evaluation_report
 from sibyl_hf.evaluation.sources import Sources
+from sibyl_hf.evaluation.statistics import Interval, wilson
 from sibyl_hf.evaluation.subject import Classifier
 from sibyl_hf.evaluation.trained_rows import checksums
 from sibyl_hf.training.trainer import SibylTrainer
 
 MAX_SCORED = 20_000
+_MISTAKES_LEFT_BY_EACH_GAIN = 0.88
+"""The saved model has the rows that a fold lacks, and may have fine-tuning and unlabelled rows too. On banking77's
+train split, each of the three took away about an eighth of the mistakes."""
 
 
 def unseen(held_out: Sources, trained: Sources) -> Sources:
@@ -48,6 +52,13 @@ def held_out_report(trainer: SibylTrainer, name: str, rows: Sources, which: str)
     return evaluation_report(name, rows, probabilities, f"Scored on {len(rows):,} rows {which}.")
 
 
+def estimate_interval(right: int, rows: int, fine_tuned: bool = False, has_unlabelled: bool = False) -> Interval:
+    """Where the saved model's accuracy should lie, given a cross-validation that leaves some of its gains out."""
+    low, high = wilson(right, rows)
+    gains = 1 + fine_tuned + has_unlabelled
+    return low, 1 - (1 - high) * _MISTAKES_LEFT_BY_EACH_GAIN**gains
+
+
 def cross_validated_report(trainer: SibylTrainer, name: str) -> Report | None:
     """An estimate from the training rows alone. None where the trainer solved no head, and so has no folds.
 
@@ -61,9 +72,11 @@ def cross_validated_report(trainer: SibylTrainer, name: str) -> Report | None:
         return None
     labelled = Sources.of(trainer.schema)
     rows = labelled.select(np.searchsorted(labelled.places, folds.rows))
-    covers = f"Cross-validated on {len(rows):,} training rows: each was scored by a classifier fitted without it."
-    if trainer.state.global_step:
-        covers += " That leaves out the fine-tuning, so the saved model usually does a little better."
+    covers = f"Cross-validated on {len(rows):,} training rows, a share at a time, before any fine-tuning."
+    covers += " The saved model usually does a little better, so the accuracy's interval reaches further up."
     report = evaluation_report(name, rows, folds.probabilities.astype(np.float64), covers)
+    fine_tuned = trainer.state.global_step > 0
+    has_unlabelled = trainer.batches is not None and trainer.batches.unlabelled is not None
+    report["interval"] = estimate_interval(len(rows) - report["wrong"], len(rows), fine_tuned, has_unlabelled)
     report["cross_validated"] = True
     return report
