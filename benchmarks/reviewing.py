@@ -76,7 +76,9 @@ def review(data: Embedded, seeds: int) -> None:
         at_random = first + list(np.random.default_rng(seed).permutation(others)[: ROUNDS * PICKS])
         start, by_chance, by_review = map(data.accuracy, (first, at_random, reviewed))
         results.append((start, by_chance, by_review, by_review - by_chance))
-    for name, column in zip(("At the start", "Random rows", "Reviewed rows", "Gain"), np.transpose(results), strict=True):
+    for name, column in zip(
+        ("At the start", "Random rows", "Reviewed rows", "Gain"), np.transpose(results), strict=True
+    ):
         print(f"{name}: {100 * column.mean():.1f} ± {100 * column.std(ddof=1):.1f}")
 
 
@@ -89,7 +91,9 @@ def estimate(data: Embedded, seeds: int) -> None:
         truth = data.accuracy(rows)
         results.append((right.mean(), low, high, truth, low <= truth <= high))
     guess, low, high, truth, inside = np.mean(results, axis=0)
-    print(f"Estimate {guess:.1%} ({low:.1%} to {high:.1%}), test {truth:.1%}, inside in {inside * seeds:.0f} of {seeds}")
+    print(
+        f"Estimate {guess:.1%} ({low:.1%} to {high:.1%}), test {truth:.1%}, inside in {inside * seeds:.0f} of {seeds}"
+    )
 
 
 def main() -> None:

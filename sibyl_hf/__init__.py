@@ -13,6 +13,7 @@ __version__ = "0.2.0"
 if TYPE_CHECKING:
     from sibyl_hf.data.accuracy import weighted_top_k_accuracy as weighted_top_k_accuracy
     from sibyl_hf.data.schema import resolve_schema as resolve_schema
+    from sibyl_hf.evaluation.adapting import adapt_toxicity as adapt_toxicity
     from sibyl_hf.evaluation.attacks import attack as attack
     from sibyl_hf.evaluation.comparison import compare as compare
     from sibyl_hf.evaluation.embeddings import plot_embeddings as plot_embeddings
@@ -35,6 +36,7 @@ _HOMES = {
     "attack": "evaluation.attacks",
     "compare": "evaluation.comparison",
     "plot_embeddings": "evaluation.embeddings",
+    "adapt_toxicity": "evaluation.adapting",
     "harden": "evaluation.hardening",
     "train": "evaluation.training_run",
     "evaluate": "evaluation.scoring",

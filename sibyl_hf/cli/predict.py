@@ -28,6 +28,6 @@ def predict(args: Namespace) -> None:
     say(f"Wrote {written.rows:,} rows to {output}, with the new columns {', '.join(written.columns.values())}.")
     if args.review:
         say(
-            f"{written.to_review:,} unlabelled rows are marked in {written.columns['review']!r}. "
+            f"{written.to_review:,} rows are marked in {written.columns['review']!r}. "
             f"Write their classes in the column {written.label_column!r}, and give the file to sibyl train."
         )

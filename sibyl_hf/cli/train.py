@@ -16,6 +16,7 @@ from sibyl_hf.data.files.reader import open_source
 from sibyl_hf.data.guard import OutputFolder, claim_folder
 from sibyl_hf.data.schema import Schema
 from sibyl_hf.evaluation import training_run
+from sibyl_hf.evaluation.adapting import adapt_toxicity
 from sibyl_hf.evaluation.report import Report
 from sibyl_hf.evaluation.sources import DataOptions
 from sibyl_hf.toxicity.scorers import is_own_model
@@ -64,8 +65,6 @@ def train_on(
 
 
 def _adapt(args: Namespace) -> Report:
-    from sibyl_hf.evaluation.adapting import adapt_toxicity
-
     for name in ("unlabeled", "describe", "resume", "steps", "batch_size", "learning_rate"):
         if getattr(args, name):
             raise InputError(Option(name), " is for training a classifier, and has no part in adapting to decisions.")

@@ -9,7 +9,7 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from jinja2 import Environment, PackageLoader
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from sibyl_hf.evaluation import summaries
 from sibyl_hf.evaluation.summaries import Document
@@ -34,7 +34,9 @@ def render(template: str, report: Document) -> str:
 def _environment() -> Environment:
     loader = PackageLoader("sibyl_hf.evaluation", "pages")
     environment = Environment(loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True)
-    environment.filters.update(percent=summaries.percent, span=summaries.span, count="{:,}".format, compact=_compact)
+    environment.filters.update(
+        percent=summaries.percent, span=summaries.span, count="{:,}".format, compact=_compact, breakable=_breakable
+    )
     environment.globals.update(
         summaries=summaries,
         marked=lambda *arguments: Markup(marked_html(*arguments)),  # `marked_html` escapes the texts.
@@ -43,6 +45,11 @@ def _environment() -> Environment:
         look_alikes=look_alikes,
     )
     return environment
+
+
+def _breakable(name: str) -> Markup:
+    """A class name that may wrap after each underscore."""
+    return escape(name).replace("_", Markup("_<wbr>"))
 
 
 def _compact(number: int) -> str:

@@ -30,6 +30,8 @@ from sibyl_hf.evaluation.review import Candidate, Doubtful
 from sibyl_hf.evaluation.sources import label_column_for, text_columns_for, without_nulls
 from sibyl_hf.evaluation.subject import ModelLike, Subject, as_subject, joined
 
+_DIGITS = 6
+"""A model's 32-bit floats hold no more."""
 _SHEETS = (Format.CSV, Format.TSV, Format.XLSX, Format.TXT)
 """Formats whose cells hold no lists."""
 
@@ -56,7 +58,9 @@ class Labeller:
             subject = self.load()
             scores = subject.score(distinct)
             predictions = list(map(self._prediction, self.rule.chosen(scores)))
-            results = zip(predictions, self.rule.confidence(scores).tolist(), self.rule.margin(scores), strict=True)
+            results = zip(
+                predictions, self.rule.confidence(scores).round(_DIGITS).tolist(), self.rule.margin(scores), strict=True
+            )
             answers = dict(zip(distinct, results, strict=True))
             for text, prediction in zip(distinct, predictions, strict=True):
                 # Finding nothing toxic in a language that the model cannot read is no verdict.
@@ -86,7 +90,7 @@ class Predicted:
     Attributes:
         rows: The number of rows.
         columns: The name that each new column got. One that the file already had gets the prefix `sibyl_`.
-        to_review: The rows marked for review. This is fewer than were asked for if few are unlabelled and distinct.
+        to_review: The rows marked for review. This is fewer than were asked for if few texts are distinct.
         label_column: The column in which a reviewer should write the classes.
     """
 
@@ -111,11 +115,11 @@ def predict(
     Args:
         model: A name or folder, a pipeline, a `(model, tokenizer)` pair, or a function from texts to probabilities.
         data: One split, or a list of texts.
-        review: Add the column `review`, which is true on this many rows: unlabelled, doubtful and unlike each other.
+        review: Add the column `review`, which is true on this many rows: doubtful, and unlike each other.
         threshold: The probability from which a class applies, for two classes or a multi-label model.
         positive: Of two classes, the one that the threshold is about.
         text_column: The column of text, or several. By default, those that the model was trained on.
-        label_column: Rows that have a label here are never marked for review.
+        label_column: Rows that have a label here are marked for review only once the others have run out.
         bf16: False keeps to 32-bit floats. By default, bfloat16 is used where the hardware has it.
 
     Example:
@@ -243,22 +247,23 @@ def _texts(batch: Batch) -> list[Text]:
 def _rows_to_review(
     subject: Subject, picks: int, inputs: Iterable[Batch], label_column: str | None, results: Iterable[Batch]
 ) -> set[int]:
-    doubtful = Doubtful(picks)
+    """Unlabelled rows. Where those run out, labelled ones follow, whose labels are worth a second look."""
+    unlabelled = Doubtful(picks)
+    labelled = Doubtful(picks)
     minus_one_is_a_class = bool(subject.classes and UNLABELLED in subject.classes.numeric_names)
     start = 0
     for batch, result in zip(inputs, results, strict=True):
         margins = result["margin"]
         labels = batch.pop(label_column) if label_column else [None] * len(margins)
-        rows = enumerate(zip(margins, _texts(batch), labels, strict=True), start)
-        doubtful.add(
-            [
-                Candidate(margin, row, text)
-                for row, (margin, text, label) in rows
-                if margin is not None and _is_unlabelled(label, minus_one_is_a_class)
-            ]
-        )
+        candidates: dict[bool, list[Candidate]] = {True: [], False: []}
+        for row, (margin, text, label) in enumerate(zip(margins, _texts(batch), labels, strict=True), start):
+            if margin is not None:
+                candidates[_is_unlabelled(label, minus_one_is_a_class)].append(Candidate(margin, row, text))
+        unlabelled.add(candidates[True])
+        labelled.add(candidates[False])
         start += len(margins)
-    return doubtful.choose(subject)
+    chosen = unlabelled.choose(subject, picks)
+    return chosen | labelled.choose(subject, picks - len(chosen))
 
 
 def _is_unlabelled(cell: object, minus_one_is_a_class: bool) -> bool:

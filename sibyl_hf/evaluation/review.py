@@ -33,7 +33,6 @@ class Doubtful:
     """The most doubtful distinct texts so far. Its memory does not grow with the rows that it is shown."""
 
     def __init__(self, picks: int) -> None:
-        self._picks = picks
         self._kept = max(picks, min(picks * CANDIDATES_A_PICK, _MOST_CANDIDATES))
         self._candidates: list[Candidate] = []
 
@@ -43,12 +42,14 @@ class Doubtful:
             first_of_text.setdefault(" ".join(joined(candidate.text).casefold().split()), candidate)
         self._candidates = heapq.nsmallest(self._kept, first_of_text.values())
 
-    def choose(self, subject: Subject) -> set[int]:
+    def choose(self, subject: Subject, picks: int) -> set[int]:
         """The rows to review."""
-        if len(self._candidates) <= self._picks:
+        if not picks:
+            return set()
+        if len(self._candidates) <= picks:
             return {candidate.row for candidate in self._candidates}
         margins, rows, texts = zip(*self._candidates, strict=True)
-        return {rows[index] for index in spread_out(_vectors(subject, texts), np.array(margins), self._picks)}
+        return {rows[index] for index in spread_out(_vectors(subject, texts), np.array(margins), picks)}
 
 
 def _vectors(subject: Subject, texts: Sequence[Text]) -> Numbers:

@@ -32,6 +32,8 @@ from sibyl_hf.evaluation.trained_rows import were_trained_on
 
 MISTAKES_KEPT = 1000
 _CHARACTERS_KEPT = 2000
+_OVERLAP_WORTH_A_NOTE = 0.005
+"""Any large test set repeats a few short training texts by chance."""
 
 
 class Mistake(TypedDict):
@@ -88,7 +90,7 @@ def evaluate(
 
 def _notes_on_training_rows(subject: Subject, sources: Sources, probabilities: Numbers, rule: Rule) -> list[str]:
     seen = were_trained_on(subject, sources.texts)
-    if not seen.any():
+    if seen.mean() < _OVERLAP_WORTH_A_NOTE:
         return []
     if seen.all():
         return ["The model was trained on all of these rows, so these scores say nothing about new text."]

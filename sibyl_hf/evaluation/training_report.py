@@ -14,8 +14,8 @@ from sibyl_hf.training.trainer import SibylTrainer
 
 MAX_SCORED = 20_000
 _MISTAKES_LEFT_BY_EACH_GAIN = 0.88
-"""The saved model has the rows that a fold lacks, and may have fine-tuning and unlabelled rows too. On banking77's
-train split, each of the three took away about an eighth of the mistakes."""
+"""The saved model has the rows that a fold lacks, and may have fine-tuning and unlabelled rows too. The interval allows
+each of the three to take away an eighth of the mistakes. docs/results-testing.md shows how often that is enough."""
 
 
 def unseen(held_out: Sources, trained: Sources) -> Sources:
@@ -56,7 +56,9 @@ def estimate_interval(right: int, rows: int, fine_tuned: bool = False, has_unlab
     """Where the saved model's accuracy should lie, given a cross-validation that leaves some of its gains out."""
     low, high = wilson(right, rows)
     gains = 1 + fine_tuned + has_unlabelled
-    return low, 1 - (1 - high) * _MISTAKES_LEFT_BY_EACH_GAIN**gains
+    # A model that is mostly wrong has little to build on, and gains no more than a mostly right one.
+    room = min(high, 1 - high)
+    return low, high + room * (1 - _MISTAKES_LEFT_BY_EACH_GAIN**gains)
 
 
 def cross_validated_report(trainer: SibylTrainer, name: str) -> Report | None:
@@ -72,7 +74,7 @@ def cross_validated_report(trainer: SibylTrainer, name: str) -> Report | None:
         return None
     labelled = Sources.of(trainer.schema)
     rows = labelled.select(np.searchsorted(labelled.places, folds.rows))
-    covers = f"Cross-validated on {len(rows):,} training rows, a share at a time, before any fine-tuning."
+    covers = f"Cross-validated on {len(rows):,} training rows, before any fine-tuning."
     covers += " The saved model usually does a little better, so the accuracy's interval reaches further up."
     report = evaluation_report(name, rows, folds.probabilities.astype(np.float64), covers)
     fine_tuned = trainer.state.global_step > 0

@@ -73,12 +73,17 @@ def test_review_picks_rows_that_are_doubtful_unlabelled_and_unlike_each_other():
     assert marked & set(unlike) and marked & set(alike) and not marked & set(sure)
 
 
+def test_labelled_rows_are_marked_once_the_others_run_out():
+    rows = Dataset.from_dict({"text": ["0.5 0.5 oak", "0.99 0.01 elm", "0.9 0.1 ash"], "label": ["a", "a", None]})
+    assert list(sibyl.predict(reciting("ab"), rows, review=2)["review"]) == [True, False, True]
+
+
 def test_the_candidates_for_review_take_flat_memory():
     doubtful = Doubtful(2)
     for start in range(0, 1000, 100):
         doubtful.add([Candidate(1 / (row + 1), row, f"text {row}") for row in range(start, start + 100)])
     assert len(pickle.dumps(doubtful)) < 2 * CANDIDATES_A_PICK * 50
-    assert min(doubtful.choose(reciting("ab"))) >= 1000 - 2 * CANDIDATES_A_PICK
+    assert min(doubtful.choose(reciting("ab"), 2)) >= 1000 - 2 * CANDIDATES_A_PICK
 
 
 def test_the_command_reads_the_trained_columns_and_keeps_the_others(tmp_path, capsys):

@@ -55,7 +55,7 @@ def _predict(parser: Parser) -> None:
     _add_model(parser)
     files.add_input_and_output(parser)
     parser.option("--review", None, "mark this many rows as most worth labelling next", count, metavar="N")
-    parser.option("--label-column", "label", "rows that have a label here are not marked for review")
+    parser.option("--label-column", "label", "rows that have a label here are the last to be marked for review")
     _add_threshold(parser)
     parser.flag("--fp32", "compute in 32-bit floats, even where bfloat16 would be quicker")
 
