@@ -47,6 +47,8 @@ def main() -> None:
     parser.add_argument("model", help="a classifier's name or folder")
     parser.add_argument("data", help="a dataset folder or a Hub name")
     parser.add_argument("--task")
+    parser.add_argument("--rows", type=int, help="rows to train on")
+    parser.add_argument("--tests", type=int, default=2000)
     parser.add_argument("--judging-rows", type=int, default=800)
     parser.add_argument("--fresh-rows", type=int, default=1000)
     parser.add_argument("--suite-rows", type=int, default=300)
@@ -60,7 +62,7 @@ def main() -> None:
     with TemporaryDirectory() as scratch:
         out = args.out or scratch
         started = process_time()
-        print(sibyl.harden(args.model, given, out, args.task))
+        print(sibyl.harden(args.model, given, out, args.task, args.rows, args.tests))
         print(f"Hardening took {process_time() - started:.0f} CPU seconds.", flush=True)
         measure("After", out, fresh, args)
         measure("Before", args.model, fresh, args)

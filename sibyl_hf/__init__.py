@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from sibyl_hf.evaluation.prediction import predict_file as predict_file
     from sibyl_hf.evaluation.scoring import evaluate as evaluate
     from sibyl_hf.evaluation.suites import run_suites as run_suites
-    from sibyl_hf.evaluation.training_run import train as train
+    from sibyl_hf.evaluation.training import train as train
     from sibyl_hf.toxicity.detector import ToxicityDetector as ToxicityDetector
     from sibyl_hf.toxicity.perspective import PerspectiveScorer as PerspectiveScorer
     from sibyl_hf.toxicity.testset import negated_test_set as negated_test_set
@@ -38,7 +38,7 @@ _HOMES = {
     "plot_embeddings": "evaluation.embeddings",
     "adapt_toxicity": "evaluation.adapting",
     "harden": "evaluation.hardening",
-    "train": "evaluation.training_run",
+    "train": "evaluation.training",
     "evaluate": "evaluation.scoring",
     "predict": "evaluation.prediction",
     "predict_file": "evaluation.prediction",

@@ -13,7 +13,7 @@ from sibyl_hf.cli.splits import columns_of, load_splits
 from sibyl_hf.cli.train import show_result, train_on
 from sibyl_hf.data.guard import claim_folder
 from sibyl_hf.data.schema import Schema
-from sibyl_hf.evaluation.training_run import TRAINED_FILES
+from sibyl_hf.evaluation.training import TRAINED_FILES
 from sibyl_hf.training.sampling import sample_by_class
 from sibyl_hf.transforms import SentMix, preview
 

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from argparse import Namespace
 
-import transformers
-
+from sibyl_hf.cli.progress import show_progress
 from sibyl_hf.cli.sources import mapper_of, output_of, read_options, say
 from sibyl_hf.evaluation.prediction import predict_file
 
 
 def predict(args: Namespace) -> None:
-    transformers.logging.disable_progress_bar()
+    show_progress()
     output = output_of(args)
     written = predict_file(
         args.model,

@@ -15,7 +15,7 @@ from sibyl_hf.data.errors import InputError, Option
 from sibyl_hf.data.files.reader import open_source
 from sibyl_hf.data.guard import OutputFolder, claim_folder
 from sibyl_hf.data.schema import Schema
-from sibyl_hf.evaluation import training_run
+from sibyl_hf.evaluation import training
 from sibyl_hf.evaluation.adapting import adapt_toxicity
 from sibyl_hf.evaluation.report import Report
 from sibyl_hf.evaluation.sources import DataOptions
@@ -26,7 +26,7 @@ def train(args: Namespace) -> None:
     if args.toxic_label is not None or is_own_model(args.model):
         show_result(_adapt(args), args.out)
         return
-    with claim_folder(args.out, training_run.TRAINED_FILES, args.overwrite) as folder:
+    with claim_folder(args.out, training.TRAINED_FILES, args.overwrite) as folder:
         report = _train(args, folder)
     show_result(report, args.out)
 
@@ -48,7 +48,7 @@ def train_on(
     splits: dict[str, Dataset], schema: Schema, folder: OutputFolder, args: Namespace, **options: Any
 ) -> Report | None:
     """Train under the options that `train` and `demo` share."""
-    return training_run.train(
+    return training.train(
         splits,
         folder,
         args.model,

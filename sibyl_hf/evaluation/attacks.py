@@ -175,7 +175,7 @@ def attack(
     first_answers = subject(sources.texts).argmax(axis=1)
     outcomes: list[_RowResult] = []
     failures = []
-    for row, source in enumerate(tqdm(sources.texts, unit="row", desc="Attacking", leave=False)):
+    for row, source in enumerate(tqdm(sources.texts, unit="row", desc="Attacking", leave=False, disable=None)):
         label = sources.labels[row].tolist()
         text, whole_row = _target(source)
         search = _Search(subject, RECIPES[recipe], encoder, text, whole_row, top_class(label), budget)

@@ -23,8 +23,8 @@ from sibyl_hf.evaluation.scoring import evaluation_report
 from sibyl_hf.evaluation.sources import Data, DataOptions, Sources, source_rows
 from sibyl_hf.evaluation.subject import Classifier, ModelLike, Moderator, as_subject, shown_name
 from sibyl_hf.evaluation.trained_rows import checksums, save_trained_rows, trained_rows, were_trained_on
+from sibyl_hf.evaluation.training import TRAINED_FILES
 from sibyl_hf.evaluation.training_report import set_aside, unseen
-from sibyl_hf.evaluation.training_run import TRAINED_FILES
 from sibyl_hf.training.model_folder import staged_model
 from sibyl_hf.transforms.rows import Setting
 
@@ -34,8 +34,7 @@ _MOST_SCORED_ROWS = 2000
 _FEWEST_HELD_OUT_ROWS = 10
 _WEAKNESSES_NAMED = 3
 _USUAL_ROWS = 4000
-"""On sentences, DistilBERT then takes under ten minutes on two cores."""
-_SMALL_MODEL = 40_000_000
+"""On sentences, DistilBERT then takes about five minutes on one core with bfloat16."""
 _MOST_LESSONS_A_ROW = 30
 
 
@@ -66,7 +65,7 @@ def harden(
             a quarter of the rows is set aside for that.
         out: The folder to save in.
         task: "topic", "sentiment" or "other". If the class names imply none, "other", which keeps to the safest edits.
-        rows: How many rows to train on, edited and clean. By default 4,000, or twice that for a small model.
+        rows: How many rows to train on, edited and clean. By default 4,000, and at most 30 for each labelled row.
         tests: About how many edited texts find the weak points, and again how many judge the result.
         learning_rate: By default, chosen from the model's size.
         seed: Decides every random draw.
@@ -96,7 +95,8 @@ def harden(
             raise InputError("No defect was found, so there is nothing to train on. Try more ", Option("tests"), ".")
         worst = ", ".join(name for name, _ in weaknesses.most_common(_WEAKNESSES_NAMED))
         logger.info("It fails under %d transforms, most often %s. Training on those.", len(weaknesses), worst)
-        lessons = lessons_for(training, weaknesses, setting, rows or _usual_rows(original, training), seed)
+        rows = rows or min(_USUAL_ROWS, _MOST_LESSONS_A_ROW * len(training))
+        lessons = lessons_for(training, weaknesses, setting, rows, seed)
         trainer = train_on_lessons(original, lessons, learning_rate, seed)
 
         logger.info("Comparing both models on %d held-out rows.", len(held_out))
@@ -125,11 +125,6 @@ def _trainable(model: ModelLike) -> Classifier:
         raise InputError("Hardening needs a Hugging Face classifier, since a function cannot be trained.")
     check_one_class_a_row(subject)
     return subject
-
-
-def _usual_rows(subject: Classifier, training: Sources) -> int:
-    affordable = _USUAL_ROWS * (2 if subject.model.num_parameters() < _SMALL_MODEL else 1)
-    return min(affordable, _MOST_LESSONS_A_ROW * len(training))
 
 
 def _split(subject: Classifier, dataset: Data, seed: int, options: DataOptions) -> tuple[Sources, Sources]:

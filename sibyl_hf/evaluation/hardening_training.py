@@ -16,7 +16,7 @@ from transformers import PreTrainedModel
 
 from sibyl_hf.evaluation.class_scores import Numbers
 from sibyl_hf.evaluation.hardening_rows import Lessons
-from sibyl_hf.evaluation.progress import StepBar
+from sibyl_hf.evaluation.step_bar import StepBar
 from sibyl_hf.evaluation.subject import Classifier
 from sibyl_hf.models.heads import head_layers
 from sibyl_hf.models.inputs import TEXT_COLUMNS_KEY, token_limit

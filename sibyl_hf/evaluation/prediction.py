@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, partial
 from os import PathLike, fspath
-from os.path import abspath, isdir
 
-import numpy as np
 import pyarrow as pa
 from datasets import Dataset
 
@@ -21,66 +18,18 @@ from sibyl_hf.data.files.output import Output
 from sibyl_hf.data.files.reader import open_source
 from sibyl_hf.data.files.table import BATCH_ROWS, Batch, Spool
 from sibyl_hf.data.files.writer import output_format, with_progress
-from sibyl_hf.data.label_values import UNLABELLED, is_missing, whole_number
 from sibyl_hf.data.labels import Classes
+from sibyl_hf.data.schema import LabelKind, Schema
 from sibyl_hf.evaluation.decisions import Rule
+from sibyl_hf.evaluation.labelling import Labeller, ModelLoader, texts_in
 from sibyl_hf.evaluation.model_input import options_for
-from sibyl_hf.evaluation.moderation import VERDICTS
-from sibyl_hf.evaluation.review import Candidate, Doubtful
-from sibyl_hf.evaluation.sources import label_column_for, text_columns_for, without_nulls
-from sibyl_hf.evaluation.subject import ModelLike, Subject, as_subject, joined
+from sibyl_hf.evaluation.progress import logger
+from sibyl_hf.evaluation.review_marking import marked, rows_to_review
+from sibyl_hf.evaluation.sources import label_column_for, text_columns_for
+from sibyl_hf.evaluation.subject import ModelLike, Subject, as_subject
 
-_DIGITS = 6
-"""A model's 32-bit floats hold no more."""
 _SHEETS = (Format.CSV, Format.TSV, Format.XLSX, Format.TXT)
 """Formats whose cells hold no lists."""
-
-
-@dataclass(frozen=True)
-class Labeller:
-    """A function from a batch of text columns to `prediction`, `confidence` and `margin`.
-
-    Attributes:
-        load: Gives the model. Where it pickles as a name, each Ray worker loads the model itself.
-        rule: How to choose classes.
-        separator: What joins the classes of a multi-label row. None gives a list.
-    """
-
-    load: Callable[[], Subject]
-    rule: Rule
-    separator: str | None = None
-
-    def __call__(self, batch: Batch) -> Batch:
-        texts = _texts(batch)
-        distinct = [text for text in dict.fromkeys(texts) if joined(text).strip()]
-        answers: dict[Text, tuple[object, float, float]] = {}
-        if distinct:
-            subject = self.load()
-            scores = subject.score(distinct)
-            predictions = list(map(self._prediction, self.rule.chosen(scores)))
-            results = zip(
-                predictions, self.rule.confidence(scores).round(_DIGITS).tolist(), self.rule.margin(scores), strict=True
-            )
-            answers = dict(zip(distinct, results, strict=True))
-            for text, prediction in zip(distinct, predictions, strict=True):
-                # Finding nothing toxic in a language that the model cannot read is no verdict.
-                if prediction == VERDICTS.name(0) and not subject.can_read(text):
-                    answers[text] = ("unknown", 0.0, 0.0)
-        for_blank_text = (None, 0.0, None)
-        columns = zip(*(answers.get(text, for_blank_text) for text in texts), strict=True)
-        return dict(zip(("prediction", "confidence", "margin"), map(list, columns), strict=True))
-
-    def _prediction(self, chosen: np.ndarray) -> str | list[str]:
-        names = self.rule.names(chosen)
-        if not self.rule.classes.multi_label:
-            return names[0]
-        return names if self.separator is None else self.separator.join(names)
-
-    def types(self, review: int) -> dict[str, pa.DataType]:
-        """The columns to write."""
-        gives_lists = self.rule.classes.multi_label and self.separator is None
-        types = {"prediction": pa.list_(pa.string()) if gives_lists else pa.string(), "confidence": pa.float64()}
-        return types | {"review": pa.bool_()} if review else types
 
 
 @dataclass(frozen=True)
@@ -138,12 +87,12 @@ def predict(
         for batch in rows.with_format(None).select_columns(list(names)).iter(BATCH_ROWS):
             yield {name: batch[name] for name in names}
 
-    first_text = _texts(next(batches(columns)))[0]
+    first_text = texts_in(next(batches(columns)))[0]
     labeller = Labeller(lambda: subject, _rule(subject, threshold, positive, first_text))
     results = list(with_progress(map(labeller, batches(columns)), len(rows)))
     if review:
         inputs = batches([*columns, labels] if labels else columns)
-        results = list(_marked(results, _rows_to_review(subject, review, inputs, labels, results)))
+        results = list(marked(results, rows_to_review(subject, review, inputs, labels, results)))
     types = labeller.types(review)
     for name, free_name in free_names(rows.column_names, types).items():
         values = [value for result in results for value in result[name]]
@@ -165,6 +114,8 @@ def predict_file(
 ) -> Predicted:
     """`predict`, from one file to another in flat memory. The arguments that they share mean the same.
 
+    With `review`, a file that has no label column gains an empty one.
+
     Args:
         model: A model's name or folder.
         source: A file, a dataset folder or a Hub name.
@@ -180,42 +131,27 @@ def predict_file(
     _check_review(review)
     output = output if isinstance(output, Output) else Output(fspath(output))
     output.check(fspath(source))
-    load = _Loader(fspath(model), bf16)
+    load = ModelLoader(fspath(model), bf16)
     subject = load()
     rows = open_source(fspath(source), options_for(subject, options or ReadOptions()), split)
+    logger.info(Schema(tuple(rows.text_columns), None, LabelKind.NONE, None, None).describe_counts(rows.rows))
     labeller = Labeller(load, _rule(subject, threshold, positive, ""))
     if output_format(rows, output, len(rows.columns) + 2) in _SHEETS:
         labeller = replace(labeller, separator="; ")
     results: Iterable[Batch] = compute(rows, labeller, mapper)
+    types = labeller.types(review)
+    label_column = rows.label_column or subject.label_column or "label"
     chosen: set[int] = set()
     if review:
         results = Spool(results)
         names = [*rows.text_columns, rows.label_column] if rows.label_column else rows.text_columns
-        chosen = _rows_to_review(subject, review, rows.batches(names, tidy_labels=True), rows.label_column, results)
-        results = _marked(results, chosen)
-    columns = write_with_columns(rows, output, results, labeller.types(review))
-    return Predicted(rows.rows, columns, len(chosen), rows.label_column or subject.label_column or "label")
-
-
-class _Loader:
-    """Loads a model on first use. A copy in a Ray worker shares the model with that worker's other jobs."""
-
-    def __init__(self, name: str, bf16: bool | None) -> None:
-        self._arguments = (name, bf16)
-        self._load = cache(partial(as_subject, name, bf16))
-
-    def __call__(self) -> Subject:
-        return self._load()
-
-    def __reduce__(self) -> tuple[object, ...]:
-        name, bf16 = self._arguments
-        # A worker may have another working directory.
-        return _worker_loader, (abspath(name) if isdir(name) else name, bf16)
-
-
-@cache
-def _worker_loader(name: str, bf16: bool | None) -> _Loader:
-    return _Loader(name, bf16)
+        chosen = rows_to_review(subject, review, rows.batches(names, tidy_labels=True), rows.label_column, results)
+        results = marked(results, chosen)
+        if rows.label_column is None and label_column not in types:
+            types[label_column] = pa.string()  # It is empty, for the reviewer to fill in.
+            results = (result | {label_column: [None] * len(result["review"])} for result in results)
+    columns = write_with_columns(rows, output, results, types)
+    return Predicted(rows.rows, columns, len(chosen), columns.get(label_column, label_column))
 
 
 def _check_review(review: int) -> None:
@@ -238,43 +174,3 @@ def _as_dataset(texts: Sequence[Text], subject: Subject) -> Dataset:
 def _rule(subject: Subject, threshold: float | None, positive: str | None, any_text: Text) -> Rule:
     classes = subject.classes or Classes(subject([any_text]).shape[1])
     return subject.rule(classes, threshold, positive)
-
-
-def _texts(batch: Batch) -> list[Text]:
-    return [without_nulls(parts) for parts in zip(*batch.values(), strict=True)]
-
-
-def _rows_to_review(
-    subject: Subject, picks: int, inputs: Iterable[Batch], label_column: str | None, results: Iterable[Batch]
-) -> set[int]:
-    """Unlabelled rows. Where those run out, labelled ones follow, whose labels are worth a second look."""
-    unlabelled = Doubtful(picks)
-    labelled = Doubtful(picks)
-    minus_one_is_a_class = bool(subject.classes and UNLABELLED in subject.classes.numeric_names)
-    start = 0
-    for batch, result in zip(inputs, results, strict=True):
-        margins = result["margin"]
-        labels = batch.pop(label_column) if label_column else [None] * len(margins)
-        candidates: dict[bool, list[Candidate]] = {True: [], False: []}
-        for row, (margin, text, label) in enumerate(zip(margins, _texts(batch), labels, strict=True), start):
-            if margin is not None:
-                candidates[_is_unlabelled(label, minus_one_is_a_class)].append(Candidate(margin, row, text))
-        unlabelled.add(candidates[True])
-        labelled.add(candidates[False])
-        start += len(margins)
-    chosen = unlabelled.choose(subject, picks)
-    return chosen | labelled.choose(subject, picks - len(chosen))
-
-
-def _is_unlabelled(cell: object, minus_one_is_a_class: bool) -> bool:
-    if whole_number(cell) == UNLABELLED:
-        return not minus_one_is_a_class
-    return is_missing(cell)
-
-
-def _marked(results: Iterable[Batch], chosen: set[int]) -> Iterator[Batch]:
-    start = 0
-    for result in results:
-        end = start + len(result["margin"])
-        yield result | {"review": [row in chosen for row in range(start, end)]}
-        start = end

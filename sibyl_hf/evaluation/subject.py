@@ -92,7 +92,7 @@ class Subject:
     def score_with_progress(self, texts: Sequence[Text]) -> Scores:
         """`score`, with a progress bar if it takes long."""
         parts = []
-        with tqdm(total=len(texts), unit=" rows", desc="Scoring", delay=2, leave=False) as bar:
+        with tqdm(total=len(texts), unit=" rows", desc="Scoring", delay=2, leave=False, disable=None) as bar:
             for start in range(0, len(texts), _ROWS_A_STEP):
                 parts.append(self.score(texts[start : start + _ROWS_A_STEP]))
                 bar.update(len(parts[-1]))

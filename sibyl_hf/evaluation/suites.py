@@ -77,7 +77,7 @@ def run_suites(
     pipelines = pipelines_for(sources, setting) + (["C2S"] if generative else [])
     summary: list[dict[str, object]] = []
     accuracies = []
-    for pipeline in tqdm(pipelines, unit="pipeline", desc="Testing", leave=False):
+    for pipeline in tqdm(pipelines, unit="pipeline", desc="Testing", leave=False, disable=None):
         tests = by_pipeline(pipeline, sources, chosen, setting, fold(0, seed))
         scores = subject([test.text for test in tests])
         accuracy, interval = _accuracy(scores, tests)

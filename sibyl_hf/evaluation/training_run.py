@@ -1,40 +1,30 @@
-"""`train`: from labelled rows to a folder with a classifier, its card and its report."""
+"""One training run: which rows it trains on, which score it, and its checkpoints."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
-from os import PathLike
 from pathlib import Path
 
 import numpy as np
 from datasets import Dataset
-from transformers import AutoConfig, AutoTokenizer
 
 from sibyl_hf.data.checkpoints import Checkpoints, fingerprint
-from sibyl_hf.data.columns import TextColumns
 from sibyl_hf.data.errors import InputError, Option
-from sibyl_hf.data.guard import claim_folder
-from sibyl_hf.data.labels import Classes, ClassSpec
-from sibyl_hf.data.schema import Schema, resolve_schema
-from sibyl_hf.defaults import SMALL_ENCODER, TOXICITY_MODEL, model_path
-from sibyl_hf.evaluation.progress import StepBar, logger
-from sibyl_hf.evaluation.recipes import named_entry
-from sibyl_hf.evaluation.report import PAGE_FILES, Report
-from sibyl_hf.evaluation.sources import Data, Sources
-from sibyl_hf.evaluation.subject import LABEL_COLUMN_KEY, shown_name
-from sibyl_hf.evaluation.trained_rows import TRAINED_ROWS_FILE, checksums, save_trained_rows
+from sibyl_hf.data.schema import Schema
+from sibyl_hf.evaluation.progress import logger
+from sibyl_hf.evaluation.recipes import Method, named_entry
+from sibyl_hf.evaluation.report import Report
+from sibyl_hf.evaluation.sources import Sources
+from sibyl_hf.evaluation.step_bar import StepBar
+from sibyl_hf.evaluation.subject import shown_name
 from sibyl_hf.evaluation.training_report import cross_validated_report, held_out_report, set_aside, unseen
-from sibyl_hf.models.heads import classes_of
-from sibyl_hf.toxicity.scorers import is_own_model
-from sibyl_hf.training.model_folder import MODEL_FILES, PruneCheckpoints, staged_model
+from sibyl_hf.training.model_folder import PruneCheckpoints
 from sibyl_hf.training.quick import classifier_trainer
 from sibyl_hf.training.recipe import has_many_rows
 from sibyl_hf.training.trainer import SibylTrainer
 
-TRAINED_FILES = (*MODEL_FILES, TRAINED_ROWS_FILE, *PAGE_FILES)
 _HELD_OUT_SPLITS: tuple[str, ...] = ("test", "validation")
-_USUAL_TOKENS = 256
 _CHECKPOINTS_A_RUN = 5
 _MOST_STEPS_BETWEEN_CHECKPOINTS = 500
 _TWIN_HOLDS_OUT_ONE_IN = 4
@@ -44,7 +34,7 @@ _MOST_STEERING_ROWS = 2000
 
 
 @dataclass(frozen=True)
-class _Settings:
+class Settings:
     """What a resumed run must repeat."""
 
     model: str
@@ -58,126 +48,19 @@ class _Settings:
     seed: int
 
 
-def train(
-    dataset: Data,
-    out: str | PathLike[str],
-    model: str = SMALL_ENCODER,
-    *,
-    unlabeled: Dataset | None = None,
-    recipe: str = "default",
-    descriptions: Mapping[str, str | Sequence[str]] | None = None,
-    steps: int | None = None,
-    batch_size: int | None = None,
-    learning_rate: float | None = None,
-    max_length: int | None = None,
-    seed: int = 0,
-    resume: bool = False,
-    overwrite: bool = False,
-    task: str | None = None,
-    classes: ClassSpec | Classes = None,
-    text_column: TextColumns = None,
-    label_column: str = "label",
-    multi_label: bool | None = None,
-) -> Report | None:
-    """Train a classifier, and save it with its card and its report. None comes back if no row is there to score.
-
-    The report is on the test split, or else the validation split. Without either it comes from cross-validation
-    or, where rows are plentiful, from a tenth of them that is kept out of training.
-
-    Args:
-        dataset: The training rows, or splits of which one is `train`. Rows without a label are used too.
-        out: The folder to save in.
-        model: The pretrained model's name or folder.
-        unlabeled: More texts, without labels.
-        recipe: "default", "plain", or any name that `compare` takes.
-        descriptions: For any of the classes, a sentence or several that describe it.
-        steps: The training steps. This and the next two are by default chosen from the data.
-        batch_size: The rows a step.
-        learning_rate: The highest learning rate.
-        max_length: The most tokens of a text to train on. By default 256, or the model's limit if that is lower.
-        seed: Decides every random draw.
-        resume: Go on from the last checkpoint in `out`.
-        overwrite: Replace a model or a report that is already in `out`.
-        task: "topic", "sentiment" or "other".
-        classes: The class names in label order. With these, no row needs a label.
-        text_column: The column of text, or several.
-        label_column: The column of labels.
-        multi_label: Whether a row may have several classes.
-
-    Example:
-        >>> report = train(tickets, "router", text_column=["subject", "body"], label_column="queue")  # doctest: +SKIP
-        >>> report["accuracy"]  # doctest: +SKIP
-        0.91
-    """
-    splits = _usual_splits(dataset)
-    schema = resolve_schema(
-        splits, text_column=text_column, label_column=label_column, classes=classes, task=task, multi_label=multi_label
-    )
-    model = str(Path(model).resolve()) if Path(model).exists() else model
-    max_length = max_length or min(_USUAL_TOKENS, AutoTokenizer.from_pretrained(model_path(model)).model_max_length)
-    settings = _Settings(model, recipe, task, descriptions, steps, batch_size, learning_rate, max_length, seed)
-    with claim_folder(out, TRAINED_FILES, overwrite) as folder:
-        checkpoints = Checkpoints(folder, resume)
-        _check_starting_model(model, schema.labels.classes)
-        run = _Run(splits, schema, unlabeled, settings)
-        trainer = run.train(checkpoints)
-        report = run.report(trainer, shown_name(str(folder)))
-        if report:
-            _note_for_the_card(trainer, report)
-        setattr(trainer.model.config, LABEL_COLUMN_KEY, schema.label_column)
-        with staged_model(folder) as draft:
-            trainer.save_model(str(draft))
-            save_trained_rows(draft, checksums(run.trained_on.texts))
-        if report:
-            report.saved(folder)
-        else:
-            with folder.staged("report"):
-                pass  # This removes the report on an earlier model.
-        checkpoints.remove()
-    return report
-
-
-def _usual_splits(dataset: Data) -> dict[str, Dataset]:
-    if not isinstance(dataset, Mapping):
-        return {"train": dataset}
-    if "train" not in dataset:
-        raise InputError(f"The data has no train split. Its splits are {list(dataset)}.")
-    return {name: dataset[name] for name in ("train", "validation", "test") if name in dataset}
-
-
-def _check_starting_model(model: str, classes: Classes) -> None:
-    """Never replace a trained head unsaid, and never our toxicity model's."""
-    if is_own_model(model):
-        raise InputError(
-            f"Training would replace the head of {TOXICITY_MODEL!r}, and lose what it knows. Use adapt_toxicity."
-        )
-    config = AutoConfig.from_pretrained(model)
-    has_head = any(name.endswith("ForSequenceClassification") for name in config.architectures or ())
-    if has_head and config.num_labels != classes.count:
-        logger.warning(
-            "%s is a classifier of %s. The new model gets a new head, and none of those classes.",
-            shown_name(model),
-            classes_of(config),
-        )
-
-
-def _note_for_the_card(trainer: SibylTrainer, report: Report) -> None:
-    prefix = "cross_validated" if report.get("cross_validated") else "held_out"
-    scores = {f"{prefix}_{name}": report[name] for name in ("accuracy", "macro_f1", "micro_f1") if name in report}
-    trainer.state.log_history.append({"step": trainer.state.global_step, **scores})
-
-
-class _Run:
+class Run:
     """One run's data and settings. `trained_on` are the labelled rows that it trains on."""
 
     def __init__(
-        self, splits: dict[str, Dataset], schema: Schema, unlabelled: Dataset | None, settings: _Settings
+        self, splits: dict[str, Dataset], schema: Schema, unlabelled: Dataset | None, settings: Settings
     ) -> None:
         self.trained_on = Sources.of(schema)
         self._train_split = splits["train"]
         self._schema = schema
         self._settings = settings
         self._entry = named_entry(settings.recipe)
+        if self._entry.method in (Method.FROZEN, Method.SETFIT):
+            raise InputError(f"{settings.recipe!r} is a baseline for compare. Choose another ", Option("recipe"), ".")
         self._other_data = {} if unlabelled is None else {"unlabeled_dataset": unlabelled}
         held_out = {name: splits[name] for name in _HELD_OUT_SPLITS if name in splits}
         if self._entry.adaptive:
@@ -227,7 +110,13 @@ class _Run:
             }
         )
         logger.info("Training from %s.", shown_name(self._settings.model))
-        trainer.train(resume_from_checkpoint=latest)
+        return self._fitted(trainer, latest)
+
+    def _fitted(self, trainer: SibylTrainer, checkpoint: str | None = None) -> SibylTrainer:
+        if self._entry.method is Method.SOLVED:
+            trainer.solve()
+        else:
+            trainer.train(resume_from_checkpoint=checkpoint)
         return trainer
 
     def _trainer(self, labelled: Sources, checkpoints: Path | None) -> SibylTrainer:
@@ -263,7 +152,6 @@ class _Run:
         if not len(held_out):
             return None
         logger.info("There is no test split, so a second model is trained on most of the rows to estimate the scores.")
-        twin = self._trainer(kept, checkpoints=None)
-        twin.train()
+        twin = self._fitted(self._trainer(kept, checkpoints=None))
         which = "by a second model, trained in the same way without them. The saved model was trained on all rows"
         return held_out_report(twin, name, held_out, which)

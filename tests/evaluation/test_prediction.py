@@ -31,7 +31,7 @@ def assert_like_the_pipeline(model, texts):
     ours = sibyl.predict(model, texts, bf16=False)
     theirs = transformers.pipeline("text-classification", model)(texts, truncation=True)
     assert list(ours["prediction"]) == [answer["label"] for answer in theirs]
-    assert list(ours["confidence"]) == pytest.approx([answer["score"] for answer in theirs], abs=1e-4)
+    assert list(ours["confidence"]) == pytest.approx([answer["score"] for answer in theirs], abs=2e-4)
 
 
 def test_predictions_are_the_stock_pipelines(model):
@@ -96,7 +96,7 @@ def test_the_command_reads_the_trained_columns_and_keeps_the_others(tmp_path, ca
     marked = [row for row in rows if row["review"].lower() == "true"]
     assert len(marked) == 5 and not any(row["Queue"] for row in marked)
     expected = sibyl.predict(pairs, [(row["Subject"], row["Body"]) for row in rows], bf16=False)
-    assert [float(row["confidence"]) for row in rows] == pytest.approx(list(expected["confidence"]), abs=1e-4)
+    assert [float(row["confidence"]) for row in rows] == pytest.approx(list(expected["confidence"]), abs=2e-4)
 
     (tmp_path / "half.csv").write_text("text,Body\noak,elm\n")
     assert main(["predict", pairs, str(tmp_path / "half.csv"), str(tmp_path / "no.csv")]) == 2

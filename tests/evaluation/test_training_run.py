@@ -52,6 +52,12 @@ def test_a_recipe_without_folds_is_scored_by_a_twin(encoder, tmp_path, trainers)
     assert report["rows"] == 4 and "second model" in report["covers"]
 
 
+def test_a_head_can_be_solved_alone_but_a_baseline_is_refused(encoder, tmp_path):
+    assert sibyl.train(numbered(8), tmp_path / "solved", encoder, recipe="solved")["cross_validated"]
+    with pytest.raises(ValueError, match="baseline for compare"):
+        sibyl.train(numbered(8), tmp_path / "frozen", encoder, recipe="frozen")
+
+
 def test_plentiful_rows_spare_a_tenth(encoder, tmp_path, trainers):
     report = sibyl.train(numbered(1000), tmp_path, encoder, **QUICK)
     assert [len(texts) for texts in trained_texts(trainers)] == [900] and report["rows"] == 100
@@ -67,7 +73,7 @@ def test_names_alone_give_a_model_and_no_report(encoder, tmp_path, capsys):
 
 def write_sheet(path, rows):
     book = Workbook()
-    for row in [("Subject", "Body", "Queue"), *rows]:
+    for row in [("Subject", "Body", "Queue")[: len(rows[0])], *rows]:
         book.active.append(row)
     book.save(path)
 
@@ -75,7 +81,7 @@ def write_sheet(path, rows):
 def test_a_reviewed_sheet_goes_straight_back_into_train(encoder, tmp_path, capsys):
     rows = [(f"a {'b ' * number}", row["text"], NAMES[row["label"]]) for number, row in enumerate(topics())]
     write_sheet(tmp_path / "old.xlsx", rows[::2])
-    write_sheet(tmp_path / "new.xlsx", [(subject, body, None) for subject, body, _ in rows[1::2]])
+    write_sheet(tmp_path / "new.xlsx", [(subject, body) for subject, body, _ in rows[1::2]])
     old, new, routed, out = (str(tmp_path / name) for name in ("old.xlsx", "new.xlsx", "routed.xlsx", "out"))
     options = ["--text-column", "subject", "--text-column", "body", "--label-column", "queue", "--steps", "2"]
     assert main(["train", old, "--model", encoder, "--out", out, *options]) == 0
@@ -85,8 +91,8 @@ def test_a_reviewed_sheet_goes_straight_back_into_train(encoder, tmp_path, capsy
     assert "column 'Queue'" in capsys.readouterr().err
     book = load_workbook(routed)
     for cells, (_, _, queue) in zip(book.active.iter_rows(min_row=2), rows[1::2], strict=True):
-        if cells[-1].value:
-            cells[2].value = queue
+        if cells[-2].value:
+            cells[-1].value = queue
     book.save(routed)
     assert main(["train", old, routed, "--model", encoder, "--out", out, "--overwrite", *options]) == 0
     assert json.loads((tmp_path / "out" / "report.json").read_text())["rows"] == 21
