@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Mapping
-from typing import Any
 
-from transformers import IntervalStrategy
+import numpy as np
+from numpy.typing import NDArray
+from transformers import IntervalStrategy, TrainingArguments
 
 from sibyl_hf.data.labels import Classes
 from sibyl_hf.transforms.mixtures import pair_weights
@@ -21,7 +22,7 @@ Confusion = tuple[int, int, int]
 """Two classes, and how often one was taken for the other."""
 
 
-def confused_pairs(predicted: Any, true: Any) -> list[Confusion]:
+def confused_pairs(predicted: NDArray[np.integer], true: NDArray[np.integer]) -> list[Confusion]:
     """The most confused pairs: up to three, each with at least half the mistakes of the worst."""
     wrong = predicted != true
     mistakes = zip(predicted[wrong].tolist(), true[wrong].tolist(), strict=True)
@@ -35,7 +36,7 @@ def partner_weights(pairs: list[Confusion], classes: Classes) -> PairWeights:
     return [[weight / (max(row) or 1) for weight in row] for row in matrix]
 
 
-def steering_split(adaptive: bool | str, eval_dataset: Any) -> str | None:
+def steering_split(adaptive: bool | str, eval_dataset: object) -> str | None:
     """Which of several evaluation splits steers training. None where there is only one."""
     if eval_dataset is None:
         raise ValueError("adaptive=True needs an eval_dataset, whose mistakes choose the pairs to mix.")
@@ -49,10 +50,9 @@ def steering_split(adaptive: bool | str, eval_dataset: Any) -> str | None:
     return str(candidates[0])
 
 
-def ensure_schedule(args: Any) -> None:
+def ensure_schedule(args: TrainingArguments) -> None:
+    """Evaluate during training, even if the user did not ask to, since the evaluations steer it."""
     if args.eval_strategy == IntervalStrategy.NO:
-        args.eval_strategy, args.eval_steps, args.do_eval = (
-            IntervalStrategy.STEPS,
-            args.eval_steps or 1 / EVALUATIONS,
-            True,
-        )
+        args.eval_strategy = IntervalStrategy.STEPS
+        args.eval_steps = args.eval_steps or 1 / EVALUATIONS
+        args.do_eval = True

@@ -6,14 +6,15 @@ ranks and resumed runs all build the same one.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
+from transformers import DataCollator, PreTrainedTokenizerBase
 
 from sibyl_hf.data.columns import Text
 from sibyl_hf.data.draws import Draws, fold
@@ -23,13 +24,15 @@ from sibyl_hf.models.inputs import tokenise
 from sibyl_hf.training import adaptive, self_training
 from sibyl_hf.training.examples import Examples, Unlabelled
 from sibyl_hf.training.opinions import opinion_label, write_opinion
-from sibyl_hf.training.recipe import Recipe
+from sibyl_hf.training.recipe import BatchFunction, Recipe
 from sibyl_hf.training.sources import Written
 from sibyl_hf.training.window import TokenWindow
 from sibyl_hf.transforms import Transform
 from sibyl_hf.transforms.rows import Rows, Setting
 
+Batch: TypeAlias = dict[str, torch.Tensor]
 STAMP = "sibyl_stamp"
+"""The key under which a batch says which steering it was made under, and from which tickets."""
 _BATCHES_A_GROUP = 50
 """Rows are sorted by length within groups of this many batches, as in transformers' own sampler."""
 
@@ -92,12 +95,12 @@ class PlainBatches:
     """Rows as they are, for evaluation and prediction. Hard labels stay class indices."""
 
     examples: Examples
-    tokenizer: Any
-    collator: Callable[[list[dict[str, Any]]], Any]
+    tokenizer: PreTrainedTokenizerBase
+    collator: DataCollator
     max_length: int
     model_inputs: Sequence[str]
 
-    def __call__(self, indices: Sequence[int]) -> dict[str, Any]:
+    def __call__(self, indices: Sequence[int]) -> Batch:
         examples = self.examples
         batch = self.inputs(indices)
         if examples.has_vectors:
@@ -107,7 +110,7 @@ class PlainBatches:
             batch["labels"] = torch.tensor(examples.row_classes[indices], dtype=torch.long)
         return batch
 
-    def inputs(self, indices: Sequence[int]) -> dict[str, Any]:
+    def inputs(self, indices: Sequence[int]) -> Batch:
         if not self.examples.tokenised:
             return self.encode([self.examples.text(index) for index in indices])
         examples = self.examples
@@ -118,7 +121,7 @@ class PlainBatches:
                 rows[-1][examples.schema.label_column] = examples.row_classes.item(index)
         return {name: value for name, value in self.collator(rows).items() if name not in ("label", "labels")}
 
-    def encode(self, texts: Sequence[Text | None]) -> dict[str, Any]:
+    def encode(self, texts: Sequence[Text | None]) -> Batch:
         return dict(self.collator(tokenise(self.tokenizer, texts, self.max_length)))
 
 
@@ -150,7 +153,7 @@ class TrainingBatches:
     def _window(self) -> TokenWindow:
         return TokenWindow(self.plain.tokenizer, self.plain.max_length)
 
-    def __call__(self, tickets: Sequence[int]) -> dict[str, Any]:
+    def __call__(self, tickets: Sequence[int]) -> Batch:
         indices = [int(self.labelled[ticket % len(self.labelled)]) for ticket in tickets]
         if self.plain.examples.tokenised:
             batch = self.plain.inputs(indices)
@@ -169,7 +172,7 @@ class TrainingBatches:
         is_mixed = label is not None and max(label) < 1 and not self.plain.examples.classes.multi_label
         return self._window.thinned(text) if is_mixed and isinstance(text, str) else text
 
-    def refreshed(self, batch: dict[str, Any]) -> dict[str, Any]:
+    def refreshed(self, batch: Batch) -> Batch:
         """The batch, made again if a worker or a prefetch made it before the steering last changed."""
         if STAMP in batch:
             revision, *tickets = batch[STAMP].tolist()
@@ -234,7 +237,8 @@ class TrainingBatches:
         of_class = top_class(label or [1.0])
         if pair and of_class not in pair:
             of_class = draws.choice(pair)
-            if len(members := self._partners().members.get(of_class, ())):
+            members = self._partners().members.get(of_class, ())
+            if len(members):
                 index = draws.choice(members)
         # Taking the ticket's class keeps the classes in the proportions of the labelled rows.
         chosen = self.steering.self_labelled[of_class] if self.steering.self_labelled else []
@@ -253,7 +257,7 @@ class TrainingBatches:
             self._call_function(transform, part)
         rows.update(positions, part)
 
-    def _call_function(self, function: Callable[[dict[str, Any]], Any], rows: Rows) -> None:
+    def _call_function(self, function: BatchFunction, rows: Rows) -> None:
         """A user's function takes and gives a batch, as under `map`."""
         schema = self.plain.examples.schema
         names = schema.text_columns

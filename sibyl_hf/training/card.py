@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import itertools
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from huggingface_hub import ModelCard, ModelCardData
 
@@ -14,12 +14,15 @@ from sibyl_hf.data.atomic import staged
 from sibyl_hf.models.inputs import takes_pairs
 from sibyl_hf.training.saving import can_merge, is_peft
 
+if TYPE_CHECKING:
+    from sibyl_hf.training.trainer import SibylTrainer
+
 TEMPLATE = Path(__file__).with_name("classifier_card.md")
 CARD = "README.md"
 _SEAL = "\n<!-- Written by sibyl-hf. Once edited, this card is never replaced. Checksum: {} -->\n"
 
 
-def write_card(trainer: Any, folder: str, **metadata: Any) -> None:
+def write_card(trainer: SibylTrainer, folder: str, **metadata: Any) -> None:
     """Write README.md, or MODEL_CARD.md where a README.md of the user's own is in the way."""
     source = str(trainer.model.config.name_or_path or "")
     base_model = source if source and not Path(source).exists() else None

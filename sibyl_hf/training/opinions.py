@@ -19,7 +19,8 @@ _DENIALS = ("not", "not very", "never", "hardly", "not at all")
 @cache
 def _vocabulary(sign: int) -> dict[str, list[str]]:
     """Polar words by role. Those with a listed opposite are surely opinions, and the rest add range."""
-    opposites, offensive = lexicon.table("opposites"), lexicon.listed("abuse", "expletives", "slurs")
+    opposites = lexicon.table("opposites")
+    offensive = lexicon.listed("abuse", "expletives", "slurs")
     words = [word for word, own in lexicon.polarity().items() if own == sign and word not in offensive]
     return {
         "sure": [word for word in words if "a" in opposites.get(word, ())],
@@ -36,10 +37,11 @@ def write_opinion(sign: int, draws: Draws) -> str:
 
 def _sentence(sign: int, draws: Draws) -> str:
     words = _vocabulary(sign)
-    first, second = draws.choice(words["sure"]), draws.choice(words["adjective"])
-    first, second = draws.shuffled([first, second])
-    subject, verb = draws.choice(_SUBJECTS), draws.choice(("is", "was", "seems", "feels"))
-    praise, other = draws.choice(_vocabulary(1)["sure"]), draws.choice(_vocabulary(-sign)["sure"])
+    first, second = draws.shuffled([draws.choice(words["sure"]), draws.choice(words["adjective"])])
+    subject = draws.choice(_SUBJECTS)
+    verb = draws.choice(("is", "was", "seems", "feels"))
+    praise = draws.choice(_vocabulary(1)["sure"])
+    other = draws.choice(_vocabulary(-sign)["sure"])
     forms = (
         f"{subject} {verb} {draws.choice(_DEGREES)}{first}.",
         f"{subject} {verb} {first} and {second}.",

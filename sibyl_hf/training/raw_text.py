@@ -1,10 +1,9 @@
-"""The half of `SibylTrainer` that reads raw rows, scores them and saves the model. It knows nothing of recipes."""
+"""The half of `SibylTrainer` that reads raw rows and scores them. It knows nothing of recipes."""
 
 from __future__ import annotations
 
 import inspect
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
 
 import torch
 from torch.utils.data import DataLoader
@@ -14,13 +13,9 @@ from transformers.trainer_utils import EvalLoopOutput
 from sibyl_hf.data.labels import Classes
 from sibyl_hf.data.schema import Schema
 from sibyl_hf.training.adaptive import Confusion
-from sibyl_hf.training.batches import PlainBatches, RowNumbers
-from sibyl_hf.training.card import write_card
+from sibyl_hf.training.batches import Batch, PlainBatches, RowNumbers
 from sibyl_hf.training.examples import Examples, RawRows, as_dataset
-from sibyl_hf.training.saving import is_peft, save_peft_model
 from sibyl_hf.training.scores import multi_label_scores, scores_and_confusions
-
-Batch = dict[str, torch.Tensor]
 
 
 class RawTextTrainer(Trainer):
@@ -98,19 +93,3 @@ class RawTextTrainer(Trainer):
 
     def _on_confusions(self, dataloader: DataLoader, pairs: list[Confusion]) -> None:
         """Called with the class pairs that an evaluation confused most."""
-
-    def save_model(self, output_dir: str | None = None, _internal_call: bool = False) -> None:
-        folder = output_dir or self.args.output_dir
-        # A checkpoint keeps just the adapter, which is what resuming needs.
-        if _internal_call or not is_peft(self.model):
-            super().save_model(output_dir, _internal_call)
-        elif self.args.should_save:
-            save_peft_model(self.model, folder)
-            if self.processing_class is not None:
-                self.processing_class.save_pretrained(folder)
-        if self.args.should_save and not _internal_call and not self.args.push_to_hub:
-            write_card(self, str(folder))
-
-    def create_model_card(self, **metadata: Any) -> None:
-        if self.is_world_process_zero():
-            write_card(self, self.args.output_dir, **metadata)

@@ -35,7 +35,8 @@ from sibyl_hf.data.schema import LabelKind, Schema, resolve_schema
 from sibyl_hf.models.heads import classes_of, name_classes, redraw_new_layers
 from sibyl_hf.models.inputs import TEXT_COLUMNS_KEY, token_limit
 from sibyl_hf.training import adaptive as adapting
-from sibyl_hf.training.batches import STAMP, Tickets, TrainingBatches
+from sibyl_hf.training.batches import STAMP, Batch, Tickets, TrainingBatches
+from sibyl_hf.training.card import write_card
 from sibyl_hf.training.contrastive import OTHERS, contrastive_loss, last_hidden_states, share_between, unit_vectors
 from sibyl_hf.training.examples import RawRows, as_dataset, checked_against_model, no_rows, unlabelled_texts
 from sibyl_hf.training.losses import (
@@ -48,9 +49,10 @@ from sibyl_hf.training.losses import (
     summed_sigmoid_loss,
 )
 from sibyl_hf.training.planning import Wishes, check_multi_label, has_new_head, settle_recipe
-from sibyl_hf.training.raw_text import Batch, RawTextTrainer
+from sibyl_hf.training.raw_text import RawTextTrainer
 from sibyl_hf.training.readout import MeanReadout, Readout, can_average
 from sibyl_hf.training.recipe import BatchFunction, Recipe
+from sibyl_hf.training.saving import is_peft, save_peft_model
 from sibyl_hf.training.solution import OutOfFold, Solution
 from sibyl_hf.training.solver import LinearHead
 from sibyl_hf.training.sources import Descriptions, description_examples
@@ -435,6 +437,22 @@ class SibylTrainer(RawTextTrainer):
         # `Trainer` takes the first item of a tuple for the loss.
         outputs = (loss, *outputs) if isinstance(outputs, tuple) else outputs
         return (loss, outputs) if return_outputs else loss
+
+    def save_model(self, output_dir: str | None = None, _internal_call: bool = False) -> None:
+        folder = output_dir or self.args.output_dir
+        # A checkpoint keeps just the adapter, which is what resuming needs.
+        if _internal_call or not is_peft(self.model):
+            super().save_model(output_dir, _internal_call)
+        elif self.args.should_save:
+            save_peft_model(self.model, folder)
+            if self.processing_class is not None:
+                self.processing_class.save_pretrained(folder)
+        if self.args.should_save and not _internal_call and not self.args.push_to_hub:
+            write_card(self, str(folder))
+
+    def create_model_card(self, **metadata: Any) -> None:
+        if self.is_world_process_zero():
+            write_card(self, self.args.output_dir, **metadata)
 
 
 def _is_empty(rows: RawRows | None) -> bool:

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from itertools import accumulate
-from typing import Any
+
+from transformers import PreTrainedTokenizerBase
 
 from sibyl_hf.text.sentences import sentence_spans
 from sibyl_hf.transforms.mixtures import fair_shares
 
 _REMEMBERED = 100_000
+"""The most words whose lengths in tokens are kept."""
 _LEAST_FILL = 0.5
 """A few short sentences say less than the start of the text would, unless they fill this share of the window."""
 
@@ -18,12 +20,13 @@ _LEAST_FILL = 0.5
 class TokenWindow:
     """Cuts two texts at word boundaries so that both fit in `max_length` tokens."""
 
-    tokenizer: Any
+    tokenizer: PreTrainedTokenizerBase
     max_length: int
     _lengths: dict[str, int] = field(default_factory=dict, init=False)
 
     def __call__(self, first: str, second: str) -> tuple[str, str]:
         budget = self.max_length - self.tokenizer.num_special_tokens_to_add()
+        # A token is at least a byte long, so a short text needs no tokenising.
         if len(f"{first} {second}".encode(errors="replace")) < budget:
             return first, second
         words = [text.split(None, budget)[:budget] for text in (first, second)]
@@ -61,7 +64,8 @@ class TokenWindow:
 
     def _word_ends(self, words: list[str]) -> list[int]:
         """The number of tokens up to the end of each word. A word is counted as it is after a space."""
-        if missing := [word for word in dict.fromkeys(words) if word not in self._lengths]:
+        missing = [word for word in dict.fromkeys(words) if word not in self._lengths]
+        if missing:
             if len(self._lengths) > _REMEMBERED:
                 self._lengths.clear()
                 missing = list(dict.fromkeys(words))

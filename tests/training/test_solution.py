@@ -181,3 +181,16 @@ def test_opinions_are_used_for_reviews_but_not_for_test_results(reviews):
     results = labelled(well + ill, [0] * 4 + [1] * 4, ["negative", "positive"])
     trainer = train_classifier(results, steps=2)
     assert "opinions" not in trainer.description
+
+
+def test_multi_label_descriptions_alone_train_a_classifier(tiny_folder):
+    trainer = train_classifier(None, tiny_folder, classes=list(TOPICS), descriptions=TOPICS, multi_label=True)
+    assert (probabilities(trainer.model, tiny_tokenizer(), list(TOPICS.values())) > 0.5).diagonal().all()
+
+
+def test_tokenised_rows_are_solved_as_raw_ones_are(tmp_path):
+    tokenised = topics().map(lambda batch: tiny_tokenizer()(batch["text"]), batched=True, remove_columns="text")
+    trainers = [make_trainer(tmp_path, rows) for rows in (topics(), tokenised)]
+    for trainer in trainers:
+        trainer.solve()
+    assert same_weights(trainers[0].model, trainers[1].model)
