@@ -14,6 +14,7 @@ import json
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
+from statistics import fmean, stdev
 from tempfile import TemporaryDirectory
 from time import process_time
 
@@ -152,7 +153,7 @@ def table(results: dict[str, list[Figures]]) -> str:
     lines = []
     for name, runs in results.items():
         columns = [[run[measure] for run in runs] for measure in measures]
-        cells = [with_spread(np.mean(values), np.std(values, ddof=1) if len(runs) > 1 else None) for values in columns]
+        cells = [with_spread(fmean(values), stdev(values) if len(runs) > 1 else None) for values in columns]
         lines.append([name, *cells, f"{np.mean([run['seconds'] for run in runs]):.1f}", len(runs)])
     return markdown_table(["Recipe", *measures, "CPU seconds", "Seeds"], lines)
 

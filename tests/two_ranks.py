@@ -24,7 +24,7 @@ def build():
     }
     options = {"eval_dataset": topics(5), "adaptive": True, "unlabeled_dataset": list(topics(20)["text"])}
     return make_trainer(
-        folder, topics(), args=args, transform=sibyl.Recipe(sibyl.SentMix(), contrastive=1.0), **options
+        folder, topics(), args=args, transform=sibyl.Recipe(sibyl.SentMix(), contrastive=1.0, solve=True), **options
     )
 
 

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import logging
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import cast
 
 from transformers import PreTrainedModel
 
 from sibyl_hf.models.heads import encoder_of, is_untrained
 from sibyl_hf.training.examples import Examples
 from sibyl_hf.training.readout import can_average, last_layer
-from sibyl_hf.training.recipe import Recipe, default_recipe, has_many_rows
-from sibyl_hf.transforms import Transform
+from sibyl_hf.training.recipe import BatchFunction, Recipe, default_recipe, has_many_rows
+from sibyl_hf.transforms import Compose, SentMix, Transform
 
 logger = logging.getLogger("transformers.sibyl_hf")
 _ONE_GPU_A_PROCESS = (
@@ -33,6 +35,20 @@ class Wishes:
     recipe: Recipe | None
     adaptive: bool
     task_is_given: bool
+
+
+def asked_recipe(
+    transform: Transform | Sequence[Transform] | Recipe | BatchFunction | bool | None, adaptive: bool
+) -> Recipe:
+    """`SibylTrainer`'s `transform=` as a recipe."""
+    if isinstance(transform, Recipe):
+        return transform
+    if isinstance(transform, list | tuple):
+        return Recipe(Compose(transform))
+    if transform is None and adaptive:
+        return Recipe(SentMix())
+    # `Recipe` refuses anything that is no transform, such as True.
+    return Recipe(cast("Transform | None", transform or None))
 
 
 def has_new_head(model: PreTrainedModel) -> bool:

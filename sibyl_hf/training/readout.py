@@ -73,7 +73,10 @@ class Readout:
     def __init__(self, model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase) -> None:
         self.model = model
         self.tokenizer = tokenizer
-        self.last = last_layer(model)
+        last = last_layer(model)
+        if last is None:
+            raise ValueError(f"{type(model).__name__} has no last layer with a bias, to write a head into.")
+        self.last = last
         self.fixed: list[nn.Module] = []
         """The modules whose weights were set by hand, and which training must leave alone."""
         self._tapped: nn.Module = self.last
@@ -164,6 +167,7 @@ def _added_layer(model: PreTrainedModel) -> nn.Module:
     """One more encoder layer, unless the model has had it before."""
     config = model.config
     layers = encoder_layers(model)
+    assert layers is not None
     if not getattr(config, MEAN_LAYER_KEY, False):
         # The copy must share the config, from which attention reads how it is to be computed.
         layers.append(deepcopy(layers[-1], {id(config): config}))

@@ -58,7 +58,7 @@ def description_examples(descriptions: Descriptions | None, classes: Classes) ->
         index = classes.find(name)
         if index is None:
             raise InputError(Option("descriptions"), f" describes {name!r}, but the classes are {classes}.")
-        texts = list(given) if isinstance(given, list | tuple) else [given]
+        texts = [given] if isinstance(given, str) or not isinstance(given, Sequence) else list(given)
         if not texts or not all(isinstance(text, str) and text.strip() for text in texts):
             raise InputError(Option("descriptions"), f" needs a text, or a list of texts, for {name!r}.")
         examples += [Written(text, classes.one_hot(index), max(_ROWS_A_NAME / len(texts), 1)) for text in texts]

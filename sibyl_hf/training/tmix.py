@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import TypeAlias
 
 import numpy as np
 import torch
@@ -14,7 +15,7 @@ from sibyl_hf.training.readout import encoder_layers
 ALPHA = 0.75
 DEPTHS = (7 / 12, 9 / 12, 1.0)
 """The layers after which the paper mixes, as shares of the depth."""
-LayerOutput = torch.Tensor | tuple[torch.Tensor, ...]
+LayerOutput: TypeAlias = torch.Tensor | tuple[torch.Tensor, ...]
 
 
 @contextmanager

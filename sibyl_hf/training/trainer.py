@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+import os
 from collections.abc import Callable, Iterator, Mapping, Sequence, Sized
 from contextlib import ExitStack
 from dataclasses import replace
@@ -48,7 +49,7 @@ from sibyl_hf.training.losses import (
     summed_ranking_loss,
     summed_sigmoid_loss,
 )
-from sibyl_hf.training.planning import Wishes, check_multi_label, has_new_head, settle_recipe
+from sibyl_hf.training.planning import Wishes, asked_recipe, check_multi_label, has_new_head, settle_recipe
 from sibyl_hf.training.raw_text import RawTextTrainer
 from sibyl_hf.training.readout import MeanReadout, Readout, can_average
 from sibyl_hf.training.recipe import BatchFunction, Recipe
@@ -59,7 +60,7 @@ from sibyl_hf.training.sources import Descriptions, description_examples
 from sibyl_hf.training.spreading import MAX_UNLABELLED
 from sibyl_hf.training.steering import Steerer, started_solved
 from sibyl_hf.training.tmix import mixed_hidden_states
-from sibyl_hf.transforms import Compose, SentMix, Transform
+from sibyl_hf.transforms import Transform
 
 logger = logging.getLogger("transformers.sibyl_hf")
 _FEWEST_TOKENS = 4
@@ -125,10 +126,7 @@ class SibylTrainer(RawTextTrainer):
         max_length: int | None = None,
         descriptions: Descriptions | None = None,
     ) -> None:
-        transform = Compose(transform) if isinstance(transform, list | tuple) else transform
-        recipe = transform if isinstance(transform, Recipe) else Recipe(transform or None)
-        if adaptive and transform is None:
-            recipe = Recipe(SentMix())
+        recipe = asked_recipe(transform, bool(adaptive))
         own = recipe.transform if isinstance(recipe.transform, Transform) else Transform()
         if adaptive and not own.mixes:
             raise ValueError("adaptive=True steers a mixture, so transform= must include one, such as SentMix().")
@@ -290,7 +288,7 @@ class SibylTrainer(RawTextTrainer):
     @property
     def out_of_fold(self) -> OutOfFold | None:
         """The solved head's cross-validated predictions for the training rows, from before any fine-tuning."""
-        return self.solution and self.solution.out_of_fold
+        return None if self.solution is None else self.solution.out_of_fold
 
     def solve(self) -> None:
         """Solve and calibrate the head, without fine-tuning. It takes one pass over the rows."""
@@ -313,7 +311,8 @@ class SibylTrainer(RawTextTrainer):
             self.solve()
             return TrainOutput(0, 0.0, {})
         is_latest = resume_from_checkpoint is True
-        self._checkpoint = get_last_checkpoint(self.args.output_dir) if is_latest else resume_from_checkpoint or None
+        given = os.fspath(resume_from_checkpoint) if isinstance(resume_from_checkpoint, str | os.PathLike) else None
+        self._checkpoint = get_last_checkpoint(self.args.output_dir) if is_latest else given
         with self._until_training_ends:
             if self.model_init is None and not (is_latest and self._checkpoint is None):
                 self._start_tuning()
