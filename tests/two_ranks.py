@@ -22,7 +22,9 @@ def build():
         "save_steps": 5,
         "ddp_backend": "gloo",
     }
-    options = {"eval_dataset": topics(5), "adaptive": True, "unlabeled_dataset": list(topics(20)["text"])}
+    # With two classes swapped, a good model confuses them, so there is something to steer by.
+    confusing = topics(5).map(lambda row: {"label": [0, 1, 3, 2][row["label"]]})
+    options = {"eval_dataset": confusing, "adaptive": True, "unlabeled_dataset": list(topics(20)["text"])}
     return make_trainer(
         folder, topics(), args=args, transform=sibyl.Recipe(sibyl.SentMix(), contrastive=1.0, solve=True), **options
     )
