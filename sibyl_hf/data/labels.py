@@ -270,6 +270,8 @@ def agreed_classes(*accounts: Classes | None) -> Classes | None:
 
 def _contradict(first: Classes, second: Classes) -> bool:
     """One list may rename the other's classes, but not move them."""
+    if first.names and first.names == second.names:
+        return False
     places = {name.casefold(): index for index, name in enumerate(first.names or ())}
     moved = any(places.get(name.casefold(), index) != index for index, name in enumerate(second.names or ()))
     flipped = any(a * b < 0 for a, b in zip(first.polarity or (), second.polarity or (), strict=False))

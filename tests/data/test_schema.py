@@ -98,6 +98,11 @@ def test_a_model_says_that_numbers_are_indices_only_where_they_fit():
     assert read([1, 2, 3], model_classes=Classes(3)) == ["1", "2", "3"]
 
 
+def test_classes_that_differ_only_in_case_agree_with_themselves():
+    labels = ["Pos", "pos", "neg"]
+    assert read(labels, classes=resolve_schema(rows_of(labels)).classes) == labels
+
+
 def test_a_class_label_holds_indices_even_where_its_names_are_numbers():
     schema = resolve_schema(labelled(["a", "b"], [0, 4], STARS))
     assert schema.labels.row_classes.tolist() == [0, 4]
