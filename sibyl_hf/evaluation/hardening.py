@@ -16,7 +16,7 @@ from sibyl_hf.data.labels import implied_task
 from sibyl_hf.evaluation.defects import are_right, check_one_class_a_row, is_defect, setting_for, show_their_label
 from sibyl_hf.evaluation.edits import Edited
 from sibyl_hf.evaluation.hardening_rows import find_weaknesses, lessons_for, probes
-from sibyl_hf.evaluation.hardening_training import keep_confidence, train_on_lessons
+from sibyl_hf.evaluation.hardening_training import blend_back, keep_confidence, train_on_lessons
 from sibyl_hf.evaluation.progress import logger
 from sibyl_hf.evaluation.report import Failure, Kind, Report, failure, worst_first
 from sibyl_hf.evaluation.scoring import evaluation_report
@@ -100,10 +100,13 @@ def harden(
         trainer = train_on_lessons(original, lessons, learning_rate, seed)
 
         logger.info("Comparing both models on %d held-out rows.", len(held_out))
-        hardened = Classifier(trainer.model, original.tokenizer)
+        hardened, kept = blend_back(trainer.model, original, held_out)
         results = _before_and_after(original, hardened, held_out, setting, tests, seed)
         results["settings"] = {"from": original.name, "task": task, "training rows": len(lessons.texts), "seed": seed}
+        results["kept"] = kept
         report = Report.of(Kind.HARDENING, shown_name(str(folder)), results)
+        if kept < 1:
+            report["notes"].append(f"To hold the accuracy on these rows, only {kept:.0%} of the training was kept.")
         _refuse_if_worse(report)
 
         # Thresholds that the user has set on the confidence should go on meaning what they did.

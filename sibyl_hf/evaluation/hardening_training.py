@@ -15,7 +15,9 @@ from torch import nn
 from transformers import PreTrainedModel
 
 from sibyl_hf.evaluation.class_scores import Numbers
+from sibyl_hf.evaluation.defects import are_right
 from sibyl_hf.evaluation.hardening_rows import Lessons
+from sibyl_hf.evaluation.sources import Sources
 from sibyl_hf.evaluation.step_bar import StepBar
 from sibyl_hf.evaluation.subject import Classifier
 from sibyl_hf.models.heads import head_layers
@@ -29,6 +31,9 @@ _MOST_TOKENS = 256
 _WARM_UP = 0.08
 _SMOOTHING = 0.04
 """Some edits leave a text that nobody could label, and the model should not be pushed to be sure of those."""
+_KEPT_SHARES = (1.0, 0.8, 0.6, 0.4)
+_ACCURACY_TO_SPARE = 0.005
+"""Half of what `harden` allows, since these rows both choose the blend and judge it."""
 _SCALES = (0.25, 4.0)
 
 
@@ -76,6 +81,25 @@ def _fixed_parts(model: PreTrainedModel) -> list[nn.Module]:
     parts: list[nn.Module] = list(head_layers(model))
     layers = encoder_layers(model) if getattr(model.config, MEAN_LAYER_KEY, False) else None
     return [*parts, layers[-1]] if layers else parts
+
+
+def blend_back(model: PreTrainedModel, original: Classifier, rows: Sources) -> tuple[Classifier, float]:
+    """Move the weights back towards the original's until accuracy on clean rows holds (Wortsman et al., 2022).
+
+    Returns:
+        The model, changed in place, and the share of its training that it kept.
+    """
+    wanted = are_right(original(rows.texts), rows).mean() - _ACCURACY_TO_SPARE
+    kept = 1.0
+    for share in _KEPT_SHARES:
+        with torch.no_grad():
+            for new, old in zip(model.parameters(), original.model.parameters(), strict=True):
+                new.lerp_(old.to(new), 1 - share / kept)
+        kept = share
+        blended = Classifier(model, original.tokenizer)
+        if are_right(blended(rows.texts), rows).mean() >= wanted:
+            break
+    return blended, kept
 
 
 def keep_confidence(model: PreTrainedModel, probabilities: Numbers, wanted_mean: float) -> None:

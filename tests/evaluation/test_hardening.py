@@ -68,9 +68,12 @@ def test_a_model_that_got_worse_is_not_saved_and_the_original_is_untouched(britt
         return type(right)(right.texts, [label[1:] + label[:1] if label[0] else label for label in right.labels])
 
     lessons_for = hardening.lessons_for
-    with patch.object(hardening, "lessons_for", with_wrong_labels), pytest.raises(ValueError, match="fell") as refusal:
+    with (
+        patch.object(hardening, "lessons_for", with_wrong_labels),
+        pytest.raises(ValueError, match="Nothing") as refusal,
+    ):
         sibyl.harden((model, tiny_tokenizer()), short_rows(), tmp_path / "out", **QUICK)
-    assert refusal.value.report["after"]["accuracy"] < 0.99 and not (tmp_path / "out").exists()
+    assert refusal.value.report["kept"] < 1 and not (tmp_path / "out").exists()
     assert all(torch.equal(value, weights[name]) for name, value in model.state_dict().items())
 
 
