@@ -38,9 +38,10 @@ def load_splits(names: Sequence[str], args: Namespace) -> tuple[dict[str, Datase
         openers = open_splits(name, read_options(args))
         if "train" not in openers:
             raise InputError(f"{name} has no train split. Its splits are {list(openers)}.")
-        for split in SPLITS:
-            if split in openers:
-                sources[split].append(openers[split]())
+        for split in (split for split in SPLITS if split in openers):
+            source = openers[split]()
+            if split == "train" or source.label_column:
+                sources[split].append(source)
     first = sources["train"][0]
     # With the classes' names, training needs no labelled row.
     label_column = first.label_column or ("label" if args.classes else first.require_labels())

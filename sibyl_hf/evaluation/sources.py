@@ -192,8 +192,10 @@ def _matched_to_model(
         labels = own.labels  # This keeps the unknown values of a class that has no rows.
     else:
         np.add.at(labels.T, list(places.values()), own.labels.T[list(places)])
-    data_names_say_more = own.classes.named and not target.named and own.classes.count == target.count
-    names = own.classes.names if data_names_say_more else target.names
+    in_same_order = own.classes.count == target.count and all(mine == theirs for mine, theirs in places.items())
+    # A report shows the first of these lists whose names say something, unlike `LABEL_0` or `1`.
+    accounts = [target, model, own.classes] if in_same_order else [target, model]
+    names = next((classes.names for classes in accounts if classes.named), target.names)
     shown = Classes(target.count, names, multi_label=model.multi_label)
     return replace(own, labels=labels.clip(UNKNOWN, 1), classes=shown)
 

@@ -77,6 +77,15 @@ def test_a_class_label_is_matched_by_name_or_else_by_its_order():
     assert matched(["a", "b"], [2, 0], ["b", "unused", "a"]) == [0, 1]
 
 
+def test_a_report_shows_the_names_that_say_most():
+    def shown(model_names, rows, **options):
+        return source_rows(reciting(model_names), rows, **options).classes.names
+
+    assert shown(["LABEL_0", "LABEL_1"], labelled(["a"], [0], ["spam", "ham"])) == ("spam", "ham")
+    assert shown(["1", "5"], labelled(["a", "b"], [0, 1], ["5 stars", "1 star"])) == ("1", "5")
+    assert shown(["no", "yes"], Dataset.from_dict({"text": ["a"], "label": [2]}), classes=["1", "2"]) == ("no", "yes")
+
+
 def test_the_datas_own_classes_say_nothing_about_the_models_order():
     assert matched(["b", "a"], [[1.0, 0.0]], classes=Classes.given(["a", "b"])) == [1]
 

@@ -1,11 +1,14 @@
+import shutil
+
 import numpy as np
 import pytest
 from datasets import Dataset
 from helpers import ROOT, labelled
-from toy_models import counting, opinions, reciting
+from toy_models import NAMES, counting, opinions, reciting
 
 import sibyl_hf as sibyl
 from sibyl_hf.evaluation.report import Report
+from sibyl_hf.evaluation.trained_rows import TRAINED_ROWS_FILE, were_trained_on
 
 MARKUP = "<script>window.ran = 1</script><img src=x onerror='window.ran = 1'>"
 
@@ -47,6 +50,20 @@ def test_a_homoglyph_is_named():
     report = Report.load(ROOT / "tests" / "stored" / "attack-1.json")
     report["failures"][0]["text"] = "The hotel was gre\u0430t."
     assert "U+0430, cyrillic small letter a" in report.html()
+
+
+@pytest.mark.parametrize("kind", ["evaluation", "hardening"])
+def test_later_kinds_of_report_still_open(kind):
+    report = Report.load(ROOT / "tests" / "stored" / f"{kind}-1.json")
+    assert "<article>" in report.html() and f"{report['accuracy']:.1%}" in str(report)
+
+
+def test_stored_checksums_still_know_their_texts(tmp_path):
+    shutil.copy(ROOT / "tests" / "stored" / "trained-rows-1.npy", tmp_path / TRAINED_ROWS_FILE)
+    subject = reciting(NAMES)
+    subject.folder = str(tmp_path)
+    texts = ["The soup was great.", ("Hi", "Where is my card?"), "Something else."]
+    assert were_trained_on(subject, texts).tolist() == [True, True, False]
 
 
 def test_a_class_name_cannot_steer_the_terminal():
