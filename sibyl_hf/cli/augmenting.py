@@ -143,6 +143,10 @@ class Augmentation:
         counts = np.zeros(classes.count)
         unlabelled = 0
         for label, first_row, repeats in self.source.distinct_labels():
+            index = classes.find(label)
+            if index is not None:
+                counts[index] += repeats  # A vector for each class would take the square of their number.
+                continue
             vector = classes.vector(label, first_row)
             if vector is None:
                 unlabelled += repeats

@@ -71,7 +71,8 @@ def _point_at(transform: Transform, source: Source, args: Namespace) -> None:
     # Where no label column was found, the default name lets the transform refuse a column that looks like one.
     _on_columns(transform, tuple(source.text_columns), source.label_column or args.label_column)
     if source.noted_classes:
-        transform.classes = transform.classes or source.noted_classes.spec
+        classes = source.checked_classes(transform.classes)
+        transform.classes = classes and classes.spec
         transform.multi_label = transform.multi_label or source.noted_classes.multi_label
 
 

@@ -37,6 +37,7 @@ def _subject(args: Namespace, toxic_label: str | None = None) -> Subject:
 
 
 def _data_options(args: Namespace, source: Source) -> DataOptions:
+    source.checked_classes(args.classes)
     return {
         "text_column": source.text_columns,
         "label_column": source.require_labels(),

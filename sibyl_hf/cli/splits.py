@@ -53,7 +53,7 @@ def load_splits(names: Sequence[str], args: Namespace) -> tuple[dict[str, Datase
         splits,
         text_column=first.text_columns,
         label_column=label_column,
-        classes=args.classes or noted,
+        classes=first.checked_classes(args.classes),
         task=args.task,
         multi_label=args.multi_label or (noted and noted.multi_label) or None,
     )

@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from sibyl_hf.data.errors import InputError, Option
 from sibyl_hf.data.label_values import (
-    SEPARATORS,
+    JOINERS,
     UNLABELLED,
     is_missing,
     separator_in,
     spelled_list,
+    spelled_multi_hot,
     split_names,
     whole_number,
 )
@@ -21,6 +23,8 @@ from sibyl_hf.data.polarity import star_counts
 
 MAX_CLASSES = 100_000
 _MULTI_HOT_VALUES = (0, 1, UNLABELLED, None)
+_FRACTION = re.compile(r"0?[.,]\d+|\d(?:\.\d+)?[eE]-\d+")
+_NEVER_IN_A_NAME = (";", "|")
 
 
 def find_classes(
@@ -40,7 +44,9 @@ def find_classes(
         return found and replace(found, multi_label=True)
     vectors = [value for value in values if isinstance(value, list)]
     if vectors:
-        return stated or _of_count(_vector_length(vectors), model)
+        known = stated or _of_count(_vector_length(vectors), model)
+        # After `augment`, the train split holds vectors, and the other splits still hold their own spellings.
+        return _single_classes([value for value in values if not isinstance(value, list)], known, model)
     if not (stated and stated.names):
         _refuse_several_in_a_cell(values)
     return _single_classes(values, stated, model)
@@ -88,8 +94,28 @@ def _classes_of_names(values: Sequence[object], stated: Classes | None, model: C
     if model and model.names and all(_is_a_name_of(model, value) for value in values):
         seen = model
     else:
-        seen = _checked(sorted({str(value).strip() for value in values}, key=_numbers_by_value))
+        names = {_as_name(value) for value in values}
+        _refuse_scores(names)
+        seen = _checked(sorted(names, key=_numbers_by_value))
     return agreed_classes(stated, seen) or seen
+
+
+def _as_name(value: object) -> str:
+    """Among half stars, `4.0` and `4` are one class. A code such as `007` keeps its spelling."""
+    number = whole_number(value)
+    return str(value).strip() if number is None or _are_padded_codes([value]) else str(number)
+
+
+def _refuse_scores(names: Collection[str]) -> None:
+    """A file of text holds a score such as 0.83 as text too, so each score would become a class."""
+    fractions = [name for name in names if _FRACTION.fullmatch(name)]
+    if fractions and set(names) <= {*fractions, "0", "1"}:
+        raise InputError(
+            f"The label {min(fractions)!r} looks like a score, and not a class. Round the scores, or write each as "
+            "shares of two classes, such as [0.2, 0.8]. If they are classes, list them all in ",
+            Option("classes"),
+            ".",
+        )
 
 
 def _is_a_name_of(classes: Classes, value: object) -> bool:
@@ -147,6 +173,11 @@ def _fitted_to(classes: Classes, numbers: set[int], in_order: bool) -> Classes |
     return None
 
 
+def may_count_from_minus_one(classes: Classes) -> bool:
+    """Whether these classes would be read as -1, 0 and 1 if all the labels could be seen, and not as indices."""
+    return not (classes.indexed or classes.codes) and _codes_by_name(classes, {-1, 0, 1}) is not None
+
+
 def _codes_by_name(classes: Classes, numbers: set[int]) -> tuple[int, ...] | None:
     """The numbers that the names themselves suggest: 4 for `4 stars`, or -1 for `negative`."""
     stars = star_counts(classes.names or ())
@@ -197,12 +228,12 @@ def _refuse_several_in_a_cell(values: Collection[object]) -> None:
     """A cell such as `Billing; Account` would otherwise become a class of its own."""
     cells = [value for value in values if isinstance(value, str)]
     alone = {cell.strip().casefold() for cell in cells}
-    for separator in SEPARATORS:
+    for separator in JOINERS:
         split = {cell: split_names(cell.casefold(), separator) for cell in cells}
         uses = Counter(name for names in split.values() for name in set(names))
         for cell, names in split.items():
             # "Shipping, returns" may well be one name, unless each part is a class too.
-            repeated = separator != "," and any(uses[name] > 1 for name in names)
+            repeated = separator in _NEVER_IN_A_NAME and any(uses[name] > 1 for name in names)
             if len(names) > 1 and (repeated or alone.issuperset(names)):
                 raise InputError(
                     f"The label {cell!r:.80} looks like several classes. If a row may have several, pass ",
@@ -215,18 +246,35 @@ def _refuse_several_in_a_cell(values: Collection[object]) -> None:
 
 def _multi_label_classes(values: Sequence[object], stated: Classes | None, model: Classes | None) -> Classes | None:
     lists = [value for value in values if isinstance(value, list) and value]
-    if lists and not (stated and stated.listed) and _are_multi_hot(lists):
-        return stated or _of_count(len(lists[0]), model)
     cells = [value for value in values if isinstance(value, str) and not is_missing(value)]
+    spelled = [vector for vector in map(spelled_multi_hot, cells) if vector]
+    vectors = lists or (spelled if len(spelled) == len(cells) else [])
+    if vectors and not (stated and stated.listed) and _are_multi_hot(vectors):
+        return stated or _of_count(len(vectors[0]), model)
     separator = separator_in(cells)
     members: list[object] = [member for row in lists for member in row]
-    members += [name for cell in cells for name in split_names(cell, separator)]
+    for member in members:
+        if isinstance(member, list | dict):
+            raise InputError(f"A label holds {member!r:.60}. A class is a name or a whole number.")
+    members += _split_further([name for cell in cells for name in split_names(cell, separator)])
     members += [value for value in values if isinstance(value, int | float)]
     found = _single_classes(_one_spelling_each(members), stated, model)
     return found and replace(found, listed=True)
 
 
-def _are_multi_hot(lists: list[list[object]]) -> bool:
+def _split_further(names: list[str]) -> list[str]:
+    """People mix separators. Beside `a; b`, the cell `a, b` is those two classes, and no third."""
+    known = {name.casefold() for name in names}
+
+    def parts_of(name: str) -> list[str]:
+        readings = (split_names(name, joiner) for joiner in JOINERS)
+        several = (parts for parts in readings if len(parts) > 1 and known.issuperset(map(str.casefold, parts)))
+        return next(several, [name])
+
+    return [part for name in names for part in parts_of(name)]
+
+
+def _are_multi_hot(lists: Sequence[Sequence[object]]) -> bool:
     if any(isinstance(value, float | bool) for row in lists for value in row):
         return True
     same_length = len({len(row) for row in lists}) == 1 and len(lists[0]) > 1

@@ -31,6 +31,19 @@ def column_values(dataset: Dataset, column: str) -> list[object]:
     return list((labels if labels.type.num_fields else labels.unique()).to_pylist())
 
 
+def _plain_indices(labels: list[tuple[int, object]], classes: Classes) -> NDArray[np.int32] | None:
+    """Each label's class, if all are one class or none. A vector for each would take the square of the classes."""
+    if classes.multi_label:
+        return None
+    indices = []
+    for row, label in labels:
+        index = classes.find(label)
+        if index is None and classes.vector(label, row) is not None:
+            return None
+        indices.append(UNLABELLED if index is None else index)
+    return np.array(indices, dtype=np.int32)
+
+
 @dataclass(frozen=True)
 class LabelColumn:
     """Every row's label.
@@ -52,12 +65,15 @@ class LabelColumn:
         values = arrow_column(dataset, column)
         if values.type.num_fields:
             positions = np.arange(len(values))
-            distinct = enumerate(values.to_pylist())
+            distinct = list(enumerate(values.to_pylist()))
         else:
             coded = values.combine_chunks().dictionary_encode(null_encoding="encode")
             positions = coded.indices.to_numpy()
             first_rows = np.unique(positions, return_index=True)[1].tolist()
-            distinct = zip(first_rows, coded.dictionary.to_pylist(), strict=True)  # type: ignore[assignment]
+            distinct = list(zip(first_rows, coded.dictionary.to_pylist(), strict=True))
+            indices = _plain_indices(distinct, classes)
+            if indices is not None:
+                return cls(classes, indices[positions], None)
         labels = [classes.vector(value, row) for row, value in distinct]
         tops = np.array([top_class(label) if label else UNLABELLED for label in labels], dtype=np.int32)
         one_class_each = not classes.multi_label and all(max(label) == 1 for label in labels if label)

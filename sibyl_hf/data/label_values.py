@@ -9,13 +9,17 @@ from collections.abc import Iterable
 from numbers import Real
 
 UNLABELLED = -1
-SEPARATORS = (";", "|", ",")
+SEPARATORS = (";", "|", "\n", ",")
 """What may stand between the names in one cell, the surest first. A comma may also be part of a name."""
+JOINERS = (*SEPARATORS, "/", "+", "&")
+"""The last three are mostly part of a name, as in `Sci/Tech`. They separate only names that are classes anyway."""
 
 _MISSING = frozenset({"", "n/a", "#n/a", "n.a.", "<na>", "nan", "null", str(UNLABELLED)})
 _MISSING_AMONG_NUMBERS = _MISSING | {"na", "none", "-", "?"}
 """Among names these may be classes: North America, no abuse, or the opposite of `+`."""
 _WHOLE_NUMBER = re.compile(r"([+\-−]?)(\d{1,18})(?:[.,]0{1,2})?")
+_LIST_ITEM = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|[^\s,]+""")
+_MULTI_HOT_CELL = re.compile(r"(?:0|-?1)(?:(?: *[;|,] *| +)(?:0|-?1))+")
 
 
 def plain(value: object) -> object:
@@ -50,12 +54,26 @@ def spelled_list(value: object) -> object:
     """The list that a cell such as `[0.3, 0.7]` or `['a', 'b']` spells. Any other value comes back as it is."""
     if not (isinstance(value, str) and value.lstrip().startswith("[")):
         return value
-    for parse in (json.loads, ast.literal_eval):
+    for parse in (json.loads, _printed_items):
         try:
             return list(parse(value.strip()))
         except (ValueError, SyntaxError, TypeError, RecursionError):
             continue
     return value
+
+
+def _printed_items(cell: str) -> list[object]:
+    """The items of a list as Python prints it, or as NumPy does in `Dataset.to_csv`, with no commas: `['a' 'b']`."""
+    if not cell.endswith("]"):
+        raise ValueError("The list is not closed.")
+    return [float(item) if item == "nan" else ast.literal_eval(item) for item in _LIST_ITEM.findall(cell[1:-1])]
+
+
+def spelled_multi_hot(cell: str) -> list[int] | None:
+    """The vector that a cell such as `1,0,1` may spell."""
+    if not _MULTI_HOT_CELL.fullmatch(cell.strip()):
+        return None
+    return [int(number) for number in re.findall(r"-?\d", cell)]
 
 
 def separator_in(cells: Iterable[str]) -> str:
@@ -65,4 +83,11 @@ def separator_in(cells: Iterable[str]) -> str:
 
 
 def split_names(cell: str, separator: str) -> list[str]:
-    return [name.strip() for name in cell.split(separator) if name.strip()]
+    """The names in `a; b`, and in `[a; b]` or `{'a'; 'b'}`."""
+    cell = cell.strip()
+    is_bracketed = cell[:1] + cell[-1:] in ("[]", "{}")
+    if is_bracketed:
+        names = [name.strip().strip("'\"") for name in cell[1:-1].split(separator)]
+    else:
+        names = [name.strip() for name in cell.split(separator)]
+    return [name for name in names if name]

@@ -11,11 +11,12 @@ from numbers import Integral, Real
 
 from sibyl_hf.data.errors import InputError, LabelError, Option
 from sibyl_hf.data.label_values import (
-    SEPARATORS,
+    JOINERS,
     UNLABELLED,
     is_missing,
     plain,
     spelled_list,
+    spelled_multi_hot,
     split_names,
     whole_number,
 )
@@ -117,6 +118,8 @@ class Classes:
             for spelling in (label, label.strip().casefold()):
                 if spelling in self._by_name:
                     return self._by_name[spelling]
+            if self.multi_label and "," in label:
+                return None  # `1,0` is two values here, and not a decimal.
         number = whole_number(label)
         return None if number is None else self._by_number.get(number)
 
@@ -153,7 +156,8 @@ class Classes:
         raise LabelError(row, self._out_of_range(label))
 
     def _means_no_label(self, label: object) -> bool:
-        return is_missing(label, among_numbers=True) or whole_number(label) == UNLABELLED
+        several_values = self.multi_label and isinstance(label, str) and "," in label
+        return is_missing(label, among_numbers=True) or (whole_number(label) == UNLABELLED and not several_values)
 
     def _soft_vector(self, shares: Sequence[object], row: int) -> Vector | None:
         if shares and all(share == UNLABELLED for share in shares):
@@ -176,6 +180,9 @@ class Classes:
 
     def _multi_label_vector(self, label: object, row: int) -> Vector | None:
         if isinstance(label, str):
+            values = None if self.listed else spelled_multi_hot(label)
+            if values and len(values) == self.count:
+                return self._multi_hot(values, row)
             return self._vector_of_members(self._names_in(label), row)
         if not isinstance(label, list | tuple):
             raise LabelError(row, self._out_of_range(label))
@@ -186,7 +193,7 @@ class Classes:
 
     def _names_in(self, cell: str) -> list[str]:
         """The names in a cell, cut at the first separator under which all are classes."""
-        readings = [split_names(cell, separator) for separator in SEPARATORS]
+        readings = [split_names(cell, separator) for separator in JOINERS]
         for names in readings:
             if all(self.find(name) is not None for name in names):
                 return names

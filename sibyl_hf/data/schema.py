@@ -12,6 +12,7 @@ from sibyl_hf.data.class_finding import find_classes
 from sibyl_hf.data.columns import (
     ColumnTypes,
     TextColumns,
+    arrow_column,
     class_names_of,
     find_label_column,
     find_text_columns,
@@ -20,6 +21,7 @@ from sibyl_hf.data.columns import (
 )
 from sibyl_hf.data.errors import InputError, Option
 from sibyl_hf.data.label_column import LabelColumn, column_values, spelled_as
+from sibyl_hf.data.label_values import spelled_list
 from sibyl_hf.data.labels import Classes, ClassSpec, agreed_classes, checked_task, disagreement, implied_task
 
 if TYPE_CHECKING:
@@ -81,7 +83,7 @@ class Schema:
         classes = self.classes and spelled_as(self.classes, feature)
         agreed_classes(classes, _declared(feature))
         texts = () if TOKEN_COLUMN in split.column_names else find_text_columns(split.column_names, self.text_columns)
-        return Schema(texts, column, _kind(column, feature, classes), classes, self.task, split)
+        return Schema(texts, column, _kind(column, feature, classes, split), classes, self.task, split)
 
     def check_trainable(self) -> None:
         """Refuse labels from which nothing can be learned."""
@@ -163,9 +165,11 @@ def resolve_schema(
     feature = types.get(column or "")
     if column is not None:
         found = _settle_classes(feature, _label_columns(splits, column), found, model_classes, multi_label)
+    if column is not None and described is not None and texts and classes is None:
+        _refuse_a_repeated_header(described, texts[0], column, found)
     found = found or model_classes
     task = implied_task(checked_task(task), found)
-    return Schema(texts, column, _kind(column, feature, found), found, task, described)
+    return Schema(texts, column, _kind(column, feature, found, described), found, task, described)
 
 
 def _as_splits(data: Dataset | Sequence[Dataset] | Mapping[str, Dataset]) -> list[Dataset]:
@@ -203,8 +207,34 @@ def _settle_classes(
         model = replace(model, multi_label=multi_label)
     undeclared = [(split, name) for split, name in columns if class_names_of(split.features[name]) is None]
     values = [value for split, name in undeclared for value in column_values(split, name)]
+    if given and declared:
+        _refuse_other_names(values, given, declared)
     found = find_classes(values, agreed_classes(given, declared), model, multi_label)
     return found and spelled_as(replace(found, multi_label=multi_label), feature)
+
+
+def _refuse_other_names(values: list[object], given: Classes, declared: Classes) -> None:
+    """`classes=` may rename a `ClassLabel`, but not to make it fit other rows whose labels are other names."""
+    if not declared.named or _have_one_scale(given, declared):
+        return
+    if any(
+        isinstance(value, str) and value in (given.names or ()) and declared.find(value) is None for value in values
+    ):
+        raise disagreement(given, declared)
+
+
+def _have_one_scale(first: Classes, second: Classes) -> bool:
+    return first.polarity is not None and first.polarity == second.polarity
+
+
+def _refuse_a_repeated_header(split: Dataset, text_column: str, label_column: str, classes: Classes | None) -> None:
+    """Our own reader skips such a row, but `load_dataset` does not."""
+    if classes is None or label_column not in (classes.names or ()):
+        return
+    rows = zip(arrow_column(split, text_column).to_pylist(), arrow_column(split, label_column).to_pylist(), strict=True)
+    for number, row in enumerate(rows):
+        if row == (text_column, label_column):
+            raise InputError(f"Row {number} repeats the header, so {label_column!r} would be a class. Remove the row.")
 
 
 def _declared_by_all(features: list[object]) -> Classes | None:
@@ -214,15 +244,19 @@ def _declared_by_all(features: list[object]) -> Classes | None:
     for other in accounts:
         assert best is not None
         same_names = all(other.find(name) is not None for name in best.names or ())
-        same_scale = best.polarity is not None and best.polarity == other.polarity
-        if other.named and not (same_names or same_scale):
+        if other.named and not (same_names or _have_one_scale(best, other)):
             raise disagreement(best, other)
     return best
 
 
-def _kind(column: str | None, feature: object, classes: Classes | None) -> LabelKind:
+def _kind(column: str | None, feature: object, classes: Classes | None, split: Dataset | None) -> LabelKind:
     if column is None:
         return LabelKind.NONE
     if classes and classes.multi_label:
         return LabelKind.MULTI
-    return LabelKind.SOFT if is_list(feature) else LabelKind.HARD
+    if is_list(feature):
+        return LabelKind.SOFT
+    # A CSV file spells a vector as text.
+    holds_text = getattr(feature, "dtype", None) in ("string", "large_string")
+    cells = column_values(split, column) if split is not None and holds_text else ()
+    return LabelKind.SOFT if any(isinstance(spelled_list(cell), list) for cell in cells) else LabelKind.HARD

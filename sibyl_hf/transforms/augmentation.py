@@ -86,4 +86,7 @@ def augment(
         features[binding.label_column] = List(Value("float64"))
     options = {"batched": True, "with_indices": True, "features": features, "num_proc": num_proc}
     parts = [plain.map(_Copier(transform, plain, copy), **options) for copy in range(copies + 1)]
-    return concatenate_datasets(parts).with_format(dataset.format["type"])
+    form = dataset.format
+    return concatenate_datasets(parts).with_format(
+        form["type"], form["columns"], form["output_all_columns"], **form["format_kwargs"]
+    )

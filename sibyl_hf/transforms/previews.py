@@ -4,15 +4,18 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from html import escape
 from typing import Any
 
+from sibyl_hf.data.errors import InputError
 from sibyl_hf.data.labels import Classes, Vector
 from sibyl_hf.text.edits import differences
 from sibyl_hf.transforms.augmentation import as_transform
 from sibyl_hf.transforms.base import Transform
 from sibyl_hf.transforms.mapping.binding import bind, schema_for
+from sibyl_hf.transforms.mapping.stream import STREAM_BUFFER
 
 _STYLES = {"same": "", "removed": "strike red", "added": "bold green"}
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
@@ -92,18 +95,24 @@ def preview(transform: Transform | Sequence[Transform], dataset: Any, rows: int 
         >>> preview(ExpandContractions(), ["It's late."]).rows
         [("It's late.", None, 'It is late.', None)]
     """
-    from datasets import Dataset
+    from datasets import Dataset, IterableDataset
 
     transform = as_transform(transform)
     if isinstance(dataset, Mapping):
         dataset = dataset.get("train") or next(iter(dataset.values()))
+    if isinstance(dataset, IterableDataset):
+        opening = list(dataset.with_format(None).take(max(rows, STREAM_BUFFER)))
+        dataset = Dataset.from_list(opening, features=dataset.features)
     if not isinstance(dataset, Dataset):
         dataset = Dataset.from_dict({transform.text_column: [dataset] if isinstance(dataset, str) else list(dataset)})
     binding = bind(transform, schema_for(transform, [dataset]))
     batch = dataset.with_format(None)[:rows]
     count = min(rows, len(dataset))
     changed = batch | binding(batch, range(count))
-    schema = binding.schema if binding.label_column else schema_for(transform, [dataset], with_labels=True)
+    schema = binding.schema
+    if not binding.label_column:
+        with suppress(InputError):  # These labels stay as they are, so they are shown only if their meaning is clear.
+            schema = schema_for(transform, [dataset], with_labels=True)
     classes = schema.classes
     column = schema.label_column
 

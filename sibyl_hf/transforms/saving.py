@@ -8,6 +8,8 @@ from os import PathLike
 from pathlib import Path
 from typing import Protocol, runtime_checkable
 
+from sibyl_hf.data.label_values import plain
+
 FORMAT = "sibyl-hf/transform"
 VERSION = 1
 
@@ -21,6 +23,7 @@ class Savable(Protocol):
 
 
 def _encode(name: str, value: object) -> object:
+    value = plain(value)
     if isinstance(value, Savable):
         arguments = {key: _encode(key, item) for key, item in value.arguments().items()}
         return {"transform": value.name, "arguments": arguments}

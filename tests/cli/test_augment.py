@@ -5,6 +5,8 @@ import json
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from datasets import ClassLabel, Dataset, Features, List, Value
 from hypothesis import example, given, settings
@@ -205,3 +207,25 @@ def test_a_pipe_comes_out_in_its_own_format(tmp_path, monkeypatch, capsysbinary,
 def test_a_missing_file_is_not_looked_for_on_the_hub(tmp_path, capsys):
     assert augment("reviews.json", tmp_path / "out.csv", *TYPO) == 2
     assert capsys.readouterr().err == "sibyl augment: There is no file or folder reviews.json.\n"
+
+
+def test_noted_classes_cannot_be_given_in_another_order(tmp_path, capsys):
+    (tmp_path / "in.csv").write_text("text,label\na,neg\nb,pos\n")
+    assert augment(tmp_path / "in.csv", tmp_path / "once.csv", *UNMIXED) == 0
+    assert augment(tmp_path / "once.csv", tmp_path / "twice.csv", *UNMIXED, "--classes", "pos,neg") == 2
+    assert "disagree" in capsys.readouterr().err
+    with pytest.raises(InputError, match="disagree"):
+        class_names(tmp_path / "once.csv", "--classes", "pos,neg")
+
+
+def test_parquet_text_may_be_stored_as_views(tmp_path):
+    table = pa.table({"text": pa.array(["a", "b"], pa.string_view()), "label": ["x", "y"]})
+    pq.write_table(table, tmp_path / "in.parquet")
+    assert augment(tmp_path / "in.parquet", tmp_path / "out.parquet", *UNMIXED) == 0
+    assert class_names(tmp_path / "out.parquet") == [["x"], ["y"]] * 2
+
+
+def test_objects_among_labels_give_one_line(tmp_path, capsys):
+    (tmp_path / "in.jsonl").write_text('{"text": "a", "label": [{"name": "x"}]}\n')
+    assert augment(tmp_path / "in.jsonl", tmp_path / "out.csv", *UNMIXED, "--multi-label") == 2
+    assert "A class is a name" in capsys.readouterr().err

@@ -164,3 +164,58 @@ def test_a_number_is_read_as_the_class_of_that_number_or_refused(numbers, spell)
         return
     for number, name in zip(numbers, classes, strict=True):
         assert name == str(number) or (number == -1 and name is None and {0, 1, 2} <= set(numbers))
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["['a' 'c']", "['b']"],  # As `Dataset.to_csv` writes lists.
+        ["[1 0 1]", "[0 1 0]"],
+        ["1,0,1", "0,1,0"],
+        ["2,0", "1"],
+        ["[a, c]", "[b]"],
+        ["a\nc", "b"],
+        ["a, c", "b", "a; b; c"],
+        ["a/c", "b", "a", "c"],
+    ],
+)
+def test_a_cell_may_spell_several_classes_in_many_ways(cells):
+    matrix = resolve_schema(rows_of(cells), multi_label=True).labels.matrix()
+    assert matrix[:2].tolist() == [[1, 0, 1], [0, 1, 0]]
+
+
+def test_soft_labels_survive_to_csv(tmp_path):
+    rows_of([[0.25, 0.75], [1.0, 0.0]]).to_csv(tmp_path / "soft.csv")
+    schema = resolve_schema(Dataset.from_csv(str(tmp_path / "soft.csv"), cache_dir=str(tmp_path)))
+    assert schema.kind is LabelKind.SOFT
+    assert schema.labels.matrix().tolist() == [[0.25, 0.75], [1.0, 0.0]]
+
+
+@pytest.mark.parametrize(("labels", "cause"), [(["0.83", "0", "1.0"], "score"), (["a + b", "a", "b"], "multi_label")])
+def test_what_is_no_class_is_refused_unless_it_is_listed(labels, cause):
+    with pytest.raises(InputError, match=cause):
+        read(labels)
+    assert read(labels, classes=labels) == labels
+
+
+def test_names_with_a_joiner_and_half_stars_are_classes():
+    assert read(["Sci/Tech", "R&D", "Tech"]) == ["Sci/Tech", "R&D", "Tech"]
+    assert read(["4", "4.0", "4.5"]) == ["4", "4", "4.5"]
+
+
+def test_a_header_among_the_rows_is_no_class():
+    with pytest.raises(InputError, match="Row 1 repeats the header"):
+        resolve_schema(Dataset.from_dict({"text": ["a", "text", "b"], "label": ["0", "label", "1"]}))
+
+
+@pytest.mark.parametrize(("labels", "classes"), [([-1, 1], None), ([-1, 0, 1], SCALE), ([1, 2, 3], SCALE)])
+def test_a_split_keeps_its_numbers_beside_a_split_of_vectors(labels, classes):
+    vectors = [Classes(len(labels)).one_hot(index) for index in range(len(labels))]
+    splits = DatasetDict(train=rows_of(vectors), test=rows_of(labels))
+    column = resolve_schema(splits, classes=classes).on(splits["test"]).labels
+    assert column.row_classes.tolist() == list(range(len(labels)))
+
+
+def test_counting_many_classes_makes_no_vector_for_each(monkeypatch):
+    monkeypatch.delattr(Classes, "one_hot")
+    assert resolve_schema(rows_of([f"id{row}" for row in range(5000)])).labels.counts == [1] * 5000

@@ -28,7 +28,7 @@ class ParquetFile(Table):
     def __init__(self, file: InputFile) -> None:
         self.file = file
         with self._opened() as parquet:
-            self.schema = parquet.schema_arrow
+            self.schema = _without_views(parquet.schema_arrow)
             groups = map(parquet.metadata.row_group, range(parquet.num_row_groups))
             file.check_size(sum(group.total_byte_size for group in groups))
 
@@ -45,6 +45,12 @@ class ParquetFile(Table):
         with self._opened() as parquet:
             for batch in parquet.iter_batches(BATCH_ROWS, use_threads=False):
                 yield batch.to_pydict()
+
+
+def _without_views(schema: pa.Schema) -> pa.Schema:
+    """Polars and DuckDB may store text as `string_view`, from which Arrow cannot pick rows."""
+    fields = [field.with_type(pa.string()) if field.type == pa.string_view() else field for field in schema]
+    return pa.schema(fields, schema.metadata)
 
 
 class DatasetTable(Table):

@@ -24,7 +24,7 @@ from sibyl_hf.data.files.header import MissingColumnError
 from sibyl_hf.data.files.label_cells import LabelCells, Repeated
 from sibyl_hf.data.files.options import ReadOptions, name_key
 from sibyl_hf.data.files.table import Batch, Table, row_count, rows_of
-from sibyl_hf.data.labels import Classes
+from sibyl_hf.data.labels import Classes, ClassSpec, agreed_classes
 
 if TYPE_CHECKING:
     from datasets import Dataset
@@ -127,6 +127,11 @@ class Source:
     def noted_classes(self) -> Classes | None:
         """The classes of labels that we wrote as vectors. Pass them on as `classes`, unless the user gives others."""
         return None if self._has_noted_indices else self._note
+
+    def checked_classes(self, given: ClassSpec) -> Classes | None:
+        """The classes to read these labels by. The user may rename the noted ones, but not reorder them."""
+        stated = Classes.given(given) if given else None
+        return agreed_classes(stated, self.noted_classes)
 
     def classes_to_note(self, keeps_types: bool) -> Classes | None:
         """The classes that a copy of these rows would lose. A format that keeps types keeps a `ClassLabel`."""

@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
-from sibyl_hf.data.columns import ColumnTypes, check_no_other_labels, find_label_column
+from sibyl_hf.data.columns import ColumnTypes, check_no_other_labels, class_names_of, find_label_column, is_list
 from sibyl_hf.data.errors import InputError, Option
-from sibyl_hf.data.label_column import APPLIES_FROM
-from sibyl_hf.data.label_values import plain
+from sibyl_hf.data.label_column import APPLIES_FROM, column_values
+from sibyl_hf.data.label_values import UNLABELLED, plain
+from sibyl_hf.data.labels import UNKNOWN, Classes
 from sibyl_hf.data.pool import Pool, TextColumn
 from sibyl_hf.data.schema import TOKEN_COLUMN, Schema, resolve_schema
 from sibyl_hf.transforms.mapping.echoes import Echo, find_echoes
@@ -30,6 +31,8 @@ class Binding:
     Attributes:
         label_column: Set only where the transform can move the label. Otherwise the column is not touched.
         echoes: The columns that repeat the label in other words, and so must follow it.
+        keeps_booleans: Whether the labels are lists of booleans, to which `map` would cast any number back.
+        refuses_minus_one: Whether -1 may be a class, and the rows that would tell cannot be seen.
     """
 
     transform: Applicable
@@ -37,6 +40,8 @@ class Binding:
     setting: Setting
     label_column: str | None
     echoes: Sequence[Echo] = ()
+    keeps_booleans: bool = False
+    refuses_minus_one: bool = False
 
     @property
     def columns(self) -> list[str]:
@@ -57,8 +62,13 @@ class Binding:
         classes = self.schema.classes
         if self.label_column is None or classes is None:
             return Rows(texts, None, places)
-        cells = enumerate(_as_list(batch[self.label_column]), first_row)
-        return Rows(texts, [classes.vector(cell, row) for row, cell in cells], places)
+        cells = _as_list(batch[self.label_column])
+        if self.refuses_minus_one and UNLABELLED in map(plain, cells):
+            raise InputError(
+                f"The label -1 may be one of {classes}, or may mark an unlabelled row, and {self.transform.name} "
+                "cannot see the other rows. Write each label as its class's name, or as null if it has none."
+            )
+        return Rows(texts, [classes.vector(cell, row) for row, cell in enumerate(cells, first_row)], places)
 
     def written(self, rows: Rows, batch: Batch) -> dict[str, list[Any]]:
         names = self.schema.text_columns
@@ -68,7 +78,9 @@ class Binding:
             columns = {name: [texts[part] for texts in rows.texts] for part, name in enumerate(names)}
         if self.label_column is None or self.schema.classes is None or rows.labels is None:
             return columns
-        if self.writes_vectors:
+        if self.keeps_booleans:
+            columns[self.label_column] = [label and _booleans(label) for label in rows.labels]
+        elif self.writes_vectors:
             columns[self.label_column] = rows.label_column(self.schema.classes)
         else:
             columns[self.label_column] = [label and _members(label) for label in rows.labels]
@@ -103,7 +115,7 @@ def schema_for(
         check_no_other_labels(types, label_column, types)
     reads_labels = label_column is not None and (may_move or with_labels)
     pools = [pool for pool in transform.pools() if hasattr(pool, "features")]
-    return resolve_schema(
+    schema = resolve_schema(
         [*splits, *pools],
         text_column=None if transform.text_column == "text" else transform.text_column,
         label_column=label_column if reads_labels else None,
@@ -112,6 +124,32 @@ def schema_for(
         multi_label=transform.multi_label,
         column_types=column_types,
     )
+    if pools and schema.classes and schema.classes.named and not transform.classes:
+        _refuse_a_foreign_pool(_classes_in(splits, schema), _classes_in(pools, schema), schema.classes)
+    return schema
+
+
+def _classes_in(splits: Sequence[Dataset], schema: Schema) -> set[int]:
+    """The classes that these splits name in their rows. A `ClassLabel` or a list is checked elsewhere."""
+    assert schema.classes is not None
+    found: set[int | None] = set()
+    for split in splits:
+        column = schema.on(split).label_column
+        feature = split.features.get(column)
+        if column and not (is_list(feature) or class_names_of(feature)):
+            found.update(map(schema.classes.find, column_values(split, column)))
+    return {index for index in found if index is not None}
+
+
+def _refuse_a_foreign_pool(own: set[int], pooled: set[int], classes: Classes) -> None:
+    """Either may be a sample of the other. If each has a class that the other lacks, the pool is likely a mistake."""
+    if own - pooled and pooled - own:
+        raise InputError(
+            f"The classes disagree: only the rows have {classes.name(min(own - pooled))!r}, and only pool= has "
+            f"{classes.name(min(pooled - own))!r}. If that is meant, list them all in ",
+            Option("classes"),
+            ".",
+        )
 
 
 def bind(transform: Applicable, schema: Schema, column_types: ColumnTypes | None = None) -> Binding:
@@ -142,6 +180,10 @@ def bind(transform: Applicable, schema: Schema, column_types: ColumnTypes | None
 
 def _members(label: list[float]) -> list[int]:
     return [index for index, value in enumerate(label) if value >= APPLIES_FROM]
+
+
+def _booleans(label: list[float]) -> list[bool | None]:
+    return [None if value == UNKNOWN else value >= APPLIES_FROM for value in label]
 
 
 def _as_list(column: Iterable[Any]) -> list[Any]:

@@ -6,20 +6,22 @@ The path of one `map` call is `Transform.__call__`, `ColumnCalls.transform`, `Bi
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache, partial
 from types import FrameType
 from typing import Any
 from weakref import WeakKeyDictionary
 
+from sibyl_hf.data.class_finding import find_classes, may_count_from_minus_one
+from sibyl_hf.data.columns import ColumnTypes
 from sibyl_hf.data.draws import MASK, fold
-from sibyl_hf.data.errors import InputError
+from sibyl_hf.data.errors import InputError, Option
 from sibyl_hf.data.label_values import plain
-from sibyl_hf.data.labels import top_class
+from sibyl_hf.data.labels import Vector, top_class
 from sibyl_hf.transforms.mapping import callsite
 from sibyl_hf.transforms.mapping.binding import Batch, Binding, bind, schema_for
-from sibyl_hf.transforms.mapping.stream import StreamBuffer, check_opening
+from sibyl_hf.transforms.mapping.stream import StreamBuffer, are_indices, check_opening, opening_numbers
 from sibyl_hf.transforms.rows import Applicable
 
 _WORKER_SHIFT = 24
@@ -32,16 +34,26 @@ class ColumnCalls:
     def __init__(self, calls: Iterator[int]) -> None:
         self._calls = calls
         self._bindings: WeakKeyDictionary[object, Binding] = WeakKeyDictionary()
+        self._outside_datasets: dict[tuple[object, ...], Binding] = {}
+
+    def _binding(
+        self, transform: Applicable, data: Batch, frame: FrameType | None, run: object, by_map: bool
+    ) -> Binding:
+        if run is not None:
+            if run not in self._bindings:
+                self._bindings[run] = _bind_to_caller(transform, list(data), frame, by_map)
+            return self._bindings[run]
+        # Binding reads a pool's labels, which a loop over its rows must not do for each row.
+        key = (*data, *map(id, transform.pools()))
+        if key not in self._outside_datasets:
+            self._outside_datasets = {key: _bind_to_caller(transform, list(data), frame, by_map)}
+        return self._outside_datasets[key]
 
     def transform(self, transform: Applicable, data: Batch) -> Batch:
         frame = callsite.calling_frame()
         run, places = callsite.run_and_places(frame) if frame else (None, None)
-        binding = None if run is None else self._bindings.get(run)
         called_by_map = callsite.maps_directly(frame)
-        if binding is None:
-            binding = _bind_to_caller(transform, list(data), frame, called_by_map)
-            if run is not None:
-                self._bindings[run] = binding
+        binding = self._binding(transform, data, frame, run, called_by_map)
 
         text_column = binding.schema.text_columns[0]
         first_column = data[text_column]
@@ -52,8 +64,11 @@ class ColumnCalls:
             places = fresh_places(texts, self._calls)
             if frame and binding.label_column:
                 _refuse_a_lone_column(binding, frame)
-        elif not called_by_map:
-            _refuse_stale_partners(binding, batch, places)
+                _check_with_transform(binding, batch, frame)
+        elif not called_by_map and _takes_partners_from_the_split(binding):
+            assert binding.setting.partners is not None
+            pool = binding.setting.partners()
+            _refuse_stale_partners(binding, batch, places, ((pool.text(place), pool.label(place)) for place in places))
 
         # `map` merges the result into the row itself. Any other caller needs the other columns back.
         result = {} if called_by_map else _copy_of(data)
@@ -74,13 +89,51 @@ def _bind_to_caller(transform: Applicable, columns: list[str], frame: FrameType 
     splits = [split, *callsite.sibling_splits(frame)] if split else callsite.sibling_splits(frame)
     schema = replace(schema_for(transform, splits, types), split=split or None)
     binding = bind(transform, schema, types)
-    if frame and callsite.is_stream(frame):
+    stream = frame if frame and callsite.is_stream(frame) else None
+    if binding.label_column and not (splits or transform.pools()):
+        binding = _fitted_to_unseen_rows(binding, stream if called_by_map else None)
+        schema = binding.schema
+    if frame and frame.f_code.co_name == "apply_function" and not stream:
+        _keep_booleans(binding, types)
+    if stream:
         binding.setting.partners = cache(partial(StreamBuffer, schema.multi_label))
         column = binding.label_column
         if called_by_map and column and schema.classes and _mixes_own_rows(transform) and not schema.multi_label:
-            rows = enumerate(callsite.stream_from_its_start(frame))
+            rows = enumerate(callsite.stream_from_its_start(stream))
             check_opening(schema.classes.vector(row[column], number) for number, row in rows)
     return binding
+
+
+def _fitted_to_unseen_rows(binding: Binding, stream: FrameType | None) -> Binding:
+    """Under named classes, numbers may be indices, stars, or -1, 0 and 1. Only the labels tell which."""
+    classes = binding.schema.classes
+    if classes is None or not classes.named or classes.indexed or classes.multi_label:
+        return binding
+    rows = callsite.stream_from_its_start(stream) if stream else ()
+    numbers = opening_numbers((row[str(binding.label_column)] for row in rows), classes.count)
+    if are_indices(numbers, classes.count):
+        return binding
+    classes = find_classes(list(numbers), classes, None, multi_label=False) or classes
+    return replace(
+        binding,
+        schema=replace(binding.schema, classes=classes),
+        setting=replace(binding.setting, classes=classes),
+        refuses_minus_one=may_count_from_minus_one(classes),
+    )
+
+
+def _keep_booleans(binding: Binding, types: ColumnTypes) -> None:
+    """`map` casts a result back to its column's type where it can, so 0.1 and -1 would both become True."""
+    item = getattr(types.get(binding.label_column or ""), "feature", None)
+    if getattr(item, "dtype", None) != "bool":
+        return
+    if not binding.schema.multi_label:
+        raise InputError(
+            "The labels are lists of booleans, which cannot hold shares. If a row may have several classes, pass ",
+            Option("multi_label", True),
+            ". Otherwise cast the column to floats.",
+        )
+    binding.keeps_booleans = True
 
 
 def _mixes_own_rows(transform: Applicable) -> bool:
@@ -96,23 +149,36 @@ def _refuse_a_lone_column(binding: Binding, frame: FrameType) -> None:
         )
 
 
-def _refuse_stale_partners(binding: Binding, batch: Batch, places: Sequence[int]) -> None:
+def _takes_partners_from_the_split(binding: Binding) -> bool:
+    return bool(binding.label_column and binding.schema.split and _mixes_own_rows(binding.transform))
+
+
+def _check_with_transform(binding: Binding, batch: Batch, frame: FrameType) -> None:
+    if not _takes_partners_from_the_split(binding):
+        return
+    stored = callsite.rows_before_with_transform(frame, binding.transform)
+    places = range(len(batch[binding.schema.text_columns[0]]))
+    if stored and all(len(stored.get(name, ())) == len(places) for name in binding.columns):
+        rows = binding.read(stored, places)
+        _refuse_stale_partners(binding, batch, places, zip(rows.texts, rows.labels or (), strict=True))
+
+
+def _refuse_stale_partners(
+    binding: Binding, batch: Batch, places: Sequence[int], stored_rows: Iterable[tuple[str, Vector | None]]
+) -> None:
     """A function of the user's stands between `map` and the mixture. If it relabels rows, their partners are not."""
     schema = binding.schema
-    if not (binding.label_column and schema.split and binding.setting.partners and _mixes_own_rows(binding.transform)):
-        return
-    pool = binding.setting.partners()
     rows = binding.read(batch, places)
-    for place, text, label, cell in zip(
-        places, rows.texts, rows.labels or (), batch[binding.label_column], strict=True
+    cells = batch[str(binding.label_column)]
+    for place, text, label, cell, (stored_text, stored) in zip(
+        places, rows.texts, rows.labels or (), cells, stored_rows, strict=True
     ):
-        stored = pool.label(place)
         if label is None or stored is None:
             same = label == stored
         else:
             same = label == stored if schema.multi_label else top_class(label) == top_class(stored)
         # An earlier transform moves a label together with its text, and leaves a vector.
-        moved_by_a_transform = isinstance(plain(cell), list) and text != pool.text(place)
+        moved_by_a_transform = isinstance(plain(cell), list) and text != stored_text
         if not (same or moved_by_a_transform):
             raise InputError(
                 f"Row {place} was relabelled on its way to {binding.transform.name}, but its partners would keep "

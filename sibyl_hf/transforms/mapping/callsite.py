@@ -14,6 +14,7 @@ from typing import Any
 
 _MAP = "datasets.arrow_dataset"
 _STREAM = "datasets.iterable_dataset"
+_FORMATTING = "datasets.formatting.formatting"
 _ENTRIES = frozenset({"apply_function", "_getitem", "__iter__", "iter"})
 _CALLER_DEPTH = 3
 """From a function here to the transform's caller, past `ColumnCalls.transform` and `Transform.__call__`."""
@@ -62,6 +63,17 @@ def column_being_read(frame: FrameType) -> str | None:
         if outer.f_code.co_qualname.startswith(("Column.", "IterableColumn.")):
             return str(outer.f_locals["self"].column_name)
         outer = outer.f_back
+    return None
+
+
+def rows_before_with_transform(entry: FrameType, transform: object) -> Mapping[str, list[Any]] | None:
+    """The stored rows, if `with_transform` gave them to a function of the user's, which then called the transform."""
+    frame: FrameType | None = sys._getframe()
+    while frame is not None and frame is not entry:
+        if frame.f_code.co_name == "format_batch" and frame.f_globals.get("__name__") == _FORMATTING:
+            function = getattr(frame.f_locals["self"], "transform", transform)
+            return None if function is transform else dict(frame.f_locals["pa_table"].to_pydict())
+        frame = frame.f_back
     return None
 
 

@@ -13,6 +13,8 @@ from sibyl_hf.data.labels import Classes, Vector, top_class
 from sibyl_hf.data.schema import LabelKind, Schema
 
 _ECHO_NAME = re.compile(r"(label|class)s?[ _-]?(text|name|str|string|id)s?", re.IGNORECASE)
+_KEPT_ON_PURPOSE = frozenset({"orig", "original", "old", "previous", "before", "source"})
+"""A column such as `original_label` is there to remember the class that the row had."""
 
 
 @dataclass
@@ -34,6 +36,8 @@ def find_echoes(schema: Schema, types: ColumnTypes) -> list[Echo]:
     for column in types:
         if column == schema.label_column or column in schema.text_columns:
             continue
+        if _KEPT_ON_PURPOSE & _words_of(column):
+            continue
         named_so = _ECHO_NAME.fullmatch(column.strip()) is not None
         spellings = _spellings(schema, schema.classes, column, named_so)
         if spellings:
@@ -41,6 +45,10 @@ def find_echoes(schema: Schema, types: ColumnTypes) -> list[Echo]:
         elif named_so:
             raise InputError(f"The column {column!r} seems to repeat the label, and would go stale. Remove it.")
     return echoes
+
+
+def _words_of(column: str) -> set[str]:
+    return set(re.findall(r"[a-z]+", column.lower()))
 
 
 def _spellings(schema: Schema, classes: Classes, column: str, named_so: bool) -> dict[int, object] | None:
@@ -54,7 +62,8 @@ def _spellings(schema: Schema, classes: Classes, column: str, named_so: bool) ->
         return None
     first = arrow_column(schema.split.select([0]), column)[0].as_py()
     holds_a_name = isinstance(first, str) and classes.named and classes.find(first) is not None
-    if not (named_so or holds_a_name or column.strip().lower() in LABEL_LIKE_NAMES):
+    describes_a_class = isinstance(first, str) and bool(LABEL_LIKE_NAMES & _words_of(column))
+    if not (named_so or holds_a_name or describes_a_class or column.strip().lower() in LABEL_LIKE_NAMES):
         return None
     cells = arrow_column(schema.split, column).to_pylist()
     seen = _one_value_a_class(schema.labels.row_classes.tolist(), cells)

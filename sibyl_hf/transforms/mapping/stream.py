@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from itertools import islice
 from typing import Any
 
+from sibyl_hf.data.label_values import is_missing, plain, whole_number
 from sibyl_hf.data.labels import Vector, top_class
 from sibyl_hf.data.pool import Partners
 from sibyl_hf.transforms.rows import Rows
@@ -32,6 +33,25 @@ def check_opening(labels: Iterable[Vector | None]) -> None:
             return
     if rows == STREAM_BUFFER:
         raise _one_class_alone()
+
+
+def are_indices(numbers: set[int], class_count: int) -> bool:
+    """No other numbering has both the first index and the last."""
+    return {0, class_count - 1} <= numbers
+
+
+def opening_numbers(labels: Iterable[object], class_count: int) -> set[int]:
+    """The whole numbers among a stream's first labels, up to where they are plainly indices or names."""
+    numbers: set[int] = set()
+    for label in map(plain, islice(labels, STREAM_BUFFER)):
+        number = whole_number(label)
+        if number is not None:
+            numbers.add(number)
+        elif not is_missing(label):
+            break
+        if are_indices(numbers, class_count):
+            break
+    return numbers
 
 
 class StreamBuffer(Partners):
