@@ -16,8 +16,12 @@ Trigger = Callable[..., Dependency]
 """An event of a component, such as `button.click`."""
 
 # In one column, the result lies under the form, off a phone's screen. The width is the one in style.css.
-_SCROLL = """document.getElementById({panel}).scrollIntoView(
-    {{behavior: "smooth", block: matchMedia("(max-width: 48rem)").matches ? "start" : "nearest"}});"""
+_SCROLL = """const block = matchMedia("(max-width: 48rem)").matches ? "start" : "nearest";
+    panel.scrollIntoView({behavior: "smooth", block});"""
+_START = "panel.isEdited = false; return working;"
+_CLEAR = "panel.isEdited = true; return prompt;"
+# A result may cross an edit on the wire, and a run that was cancelled or failed leaves its progress showing.
+_END = """return panel.isEdited || html.startsWith('<p class="waiting"') ? prompt : html;"""
 # A text box's own `input` event misses a paste or a deletion, and its `change` event also fires when an example fills
 # it. The browser's event does neither, so a panel passes that on for the boxes beside it.
 _PASS_ON_EDITS = """document.addEventListener("input", ({target}) => {
@@ -93,9 +97,9 @@ class ResultPanel:
         **options: Any,
     ) -> None:
         """Fill the panel from a function, which gives the panel's HTML and then a value for each of `outputs`."""
-        self._show(triggers, waiting("Working…"), scroll)
+        self._in_browser(triggers, _SCROLL + _START if scroll else _START)
         runs = on(triggers, function, inputs=list(inputs), outputs=[self.html, *outputs], **options)
-        self._show([run.failure for run in runs], problem("That did not work. Please try again."))
+        self._in_browser([run.then for run in runs], _END)
         self._runs.append((triggers, runs))
 
     def clear_on_edits(self, *other_changes: Trigger) -> None:
@@ -104,12 +108,13 @@ class ResultPanel:
         Call this after `run`. Menus and files are not boxes, so their events are given as `other_changes`.
         """
         triggers = [self.html.input, *other_changes]
-        self._show(triggers, self._prompt)
+        self._in_browser(triggers, _CLEAR)
         for _, runs in self._runs:
             other_requests = [one for starts, others in self._runs if others is not runs for one in starts]
             on([*triggers, *other_requests], None, cancels=runs)
 
-    def _show(self, triggers: Sequence[Trigger], html: str, scroll: bool = False) -> None:
-        """This runs in the browser, so that the old result goes at once, however busy the server is."""
-        scrolling = _SCROLL.format(panel=json.dumps(self._name)) if scroll else ""
-        on(triggers, None, outputs=self.html, js=f"() => {{ {scrolling} return {json.dumps(html)}; }}")
+    def _in_browser(self, triggers: Sequence[Trigger], script: str) -> None:
+        """Set the panel's HTML from a script, so that an old result goes at once, however busy the server is."""
+        names = f"""const panel = document.getElementById({json.dumps(self._name)}) ?? document.createElement("div");
+            const prompt = {json.dumps(self._prompt)}, working = {json.dumps(waiting("Working…"))};"""
+        on(triggers, None, inputs=self.html, outputs=self.html, js=f"(html) => {{ {names} {script} }}")

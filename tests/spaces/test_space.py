@@ -224,6 +224,7 @@ def test_a_comment_passes_another_visitors_file_and_a_dropped_file_shows_nothing
     upload(page, "few.txt", b"Thank you.\n")
     page.wait_for_timeout(2500)  # The dropped job reported its progress every second.
     expect(panel).to_contain_text("Choose a file and press", timeout=1000)
+    expect(panel.get_by_text("Error")).to_be_hidden()
     press(page, "Score the file")
     expect(download_button(panel)).to_have_text("Download few.csv")
 
