@@ -52,7 +52,9 @@ def fitted_scale(scores: Matrix, labels: Matrix, multi_label: bool = False) -> f
     return float(np.exp(minimize_scalar(loss, bounds=np.log(_SCALES), method="bounded").x))
 
 
-def scale_after_tuning(out_of_fold: Matrix, scale: float, growth: float, likeness: Matrix, new_shifts: Matrix) -> float:
+def scale_after_tuning(
+    out_of_fold: Matrix, scale: float, growth: float, likeness: Matrix, new_shifts: Matrix, unlabelled: Matrix
+) -> float:
     """The scale for a fine-tuned encoder. It has seen every labelled row, so none can be held out to fit one.
 
     Fine-tuning pulls any text towards the classes that it already leans to. This pulls the out-of-fold scores in the
@@ -64,6 +66,8 @@ def scale_after_tuning(out_of_fold: Matrix, scale: float, growth: float, likenes
         growth: How much the training rows' `margin` has grown.
         likeness: Classes by classes: the cosines between the head's directions.
         new_shifts: How much more each class's score is shifted than it was before fine-tuning.
+        unlabelled: The fine-tuned scores of any unlabelled rows. They show the pull itself, but may be on another
+            subject, so they have only half the say.
     """
     if not len(out_of_fold) or growth <= 0 or margin(likeness) <= 0:
         return scale
@@ -73,7 +77,8 @@ def scale_after_tuning(out_of_fold: Matrix, scale: float, growth: float, likenes
     accuracy = 1 - errors * (1 - _ERRORS_MENDED * min(growth / _FULL_GROWTH, 1))
 
     def excess(candidate: float) -> float:
-        return _confidence(candidate * pulled) - accuracy
+        confidences = [_confidence(candidate * scores) for scores in (pulled, unlabelled) if len(scores)]
+        return float(np.mean(confidences)) - accuracy
 
     if excess(_SCALES[0]) * excess(_SCALES[1]) >= 0:
         return scale

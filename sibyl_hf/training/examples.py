@@ -145,6 +145,10 @@ class Unlabelled:
             index -= len(rows)
         raise IndexError(index)
 
+    def sample(self, count: int, seed: int) -> list[Text]:
+        """Up to `count` of the texts, at random."""
+        return [self.text(index) for index in np.random.default_rng(seed).permutation(len(self))[:count].tolist()]
+
 
 def unlabelled_texts(train: Examples, extra: RawRows | None, own_rows: bool) -> Unlabelled | None:
     """The texts to self-train on, if any. Labels that `extra` may have are never read."""

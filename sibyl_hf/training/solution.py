@@ -134,7 +134,7 @@ class Solution:
         # At first, a row's wrong classes together then weigh as much as the threshold of 0.
         return head.shifted(np.full(self.classes.count, -rivals)) if self.classes.multi_label else head
 
-    def tuned_head(self, self_labelled: Sequence[Written] = ()) -> LinearHead:
+    def tuned_head(self, self_labelled: Sequence[Written] = (), unlabelled: Sequence[Text] = ()) -> LinearHead:
         """The calibrated head for the encoder as it is now."""
         if self.many_rows:
             return self._calibrated_on_held_out_rows(self._embedded_rows(self._sample))
@@ -150,8 +150,11 @@ class Solution:
         likeness = head.weights.T @ head.weights
         shifts = calibration.rare_class_shifts(self._counts, before, after, rows.labels)
         out_of_fold = self._out_of_fold[self._foreseeable]
-        scale = calibration.scale_after_tuning(out_of_fold, self._scale, growth, likeness, shifts - self._shifts)
-        return head.shifted(shifts).scaled(scale)
+        head = head.shifted(shifts)
+        scale = calibration.scale_after_tuning(
+            out_of_fold, self._scale, growth, likeness, shifts - self._shifts, head(self._vectors(unlabelled))
+        )
+        return head.scaled(scale)
 
     def beliefs(self, texts: Sequence[Text]) -> tuple[Matrix, Matrix]:
         """The probabilities that the encoder, as it is now, gives to some texts, and their vectors."""
@@ -207,9 +210,8 @@ class Solution:
 
     def _earned_opinions(self, seed: int, task_is_given: bool) -> list[Written]:
         opinions = sources.opinion_examples(self.classes, seed)
-        source = self._embedded(opinions)
-        rows = self._frozen_rows
-        earned = sources.helps(source, rows) and (task_is_given or sources.keeps_up(source, rows))
+        texts = [str(self.examples.text(row)) for row in self._sample.tolist()]
+        earned = sources.opinions_help(self._embedded(opinions), self._frozen_rows, texts, self.classes, task_is_given)
         return opinions if earned else []
 
     def _cross_validate(self) -> None:

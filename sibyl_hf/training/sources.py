@@ -11,6 +11,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from scipy.stats import rankdata
 from sklearn.metrics import roc_auc_score
 
 from sibyl_hf.data.columns import Text
@@ -18,6 +19,7 @@ from sibyl_hf.data.draws import Draws, fold
 from sibyl_hf.data.errors import InputError, Option
 from sibyl_hf.data.label_column import APPLIES_FROM
 from sibyl_hf.data.labels import Classes, Vector
+from sibyl_hf.text import lexicon
 from sibyl_hf.training.opinions import opinion_label, write_opinion
 from sibyl_hf.training.solver import Evidence, Matrix, out_of_fold_scores, prototype_head
 
@@ -27,7 +29,7 @@ _ROWS_A_NAME = 3.0
 _OPINIONS = 200
 _ROWS_AN_OPINION = 0.3
 _USEFUL_AUC = 0.6
-"""On 20 film reviews, opinions rank the rows at least this well in about 97 samples of 100. Chance is 0.5."""
+"""On 20 film reviews, opinions rank the rows at least this well in about 99 samples of 100. Chance is 0.5."""
 _AUC_BEHIND = 0.1
 """Where the rows alone do this much better than opinions, the task is about something else."""
 _AUC_ERROR = 0.45
@@ -78,14 +80,28 @@ def helps(source: Evidence, rows: Evidence) -> bool:
     return _auc(prototype_head(source)(rows.vectors), rows.labels, source) >= _USEFUL_AUC
 
 
-def keeps_up(source: Evidence, rows: Evidence) -> bool:
-    """Whether a source alone ranks the user's rows nearly as well as the other rows do."""
+def opinions_help(opinions: Evidence, rows: Evidence, texts: Sequence[str], classes: Classes, stated: bool) -> bool:
+    """Whether praise and blame rank the user's rows better than chance, and nearly as well as the other rows do.
+
+    The second condition is dropped if the user has `stated` that the task is sentiment.
+    """
     if not len(rows):
         return True
-    own = _auc(out_of_fold_scores(rows), rows.labels, source)
-    return _auc(prototype_head(source)(rows.vectors), rows.labels, source) >= own - max(
-        _AUC_BEHIND, _AUC_ERROR / len(rows) ** 0.5
-    )
+    # The encoder reads only the start of a long review, so the polar words of the whole text get a vote too.
+    by_embedding = prototype_head(opinions)(rows.vectors)
+    by_words = np.outer([_polarity(text) for text in texts], np.sign(classes.polarity or ()))
+    auc = _auc(rankdata(by_embedding, axis=0) + rankdata(by_words, axis=0), rows.labels, opinions)
+    if auc < _USEFUL_AUC or stated:
+        return auc >= _USEFUL_AUC
+    own = _auc(out_of_fold_scores(rows), rows.labels, opinions)
+    return auc >= own - max(_AUC_BEHIND, _AUC_ERROR / len(rows) ** 0.5)
+
+
+def _polarity(text: str) -> float:
+    """From -1, for many polar words that are all negative, to 1."""
+    known = lexicon.polarity()
+    signs = [known[word] for word in re.findall(r"[a-z]+", text.lower()) if word in known]
+    return sum(signs) / (1 + len(signs))
 
 
 def _auc(scores: Matrix, labels: Matrix, source: Evidence) -> float:

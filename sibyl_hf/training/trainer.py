@@ -64,6 +64,7 @@ from sibyl_hf.transforms import Transform
 
 logger = logging.getLogger("transformers.sibyl_hf")
 _FEWEST_TOKENS = 4
+_UNLABELLED_TO_CALIBRATE_ON = 200
 _NEEDS_A_SOLUTION = "needs a model with a new head, a tokenizer, and the default recipe or Recipe(solve=True)."
 
 
@@ -296,10 +297,7 @@ class SibylTrainer(RawTextTrainer):
         if self.solution is None:
             raise ValueError(f"Training without fine-tuning {_NEEDS_A_SOLUTION}")
         batches.recipe = Recipe(solve=True)
-        texts = []
-        if batches.unlabelled:
-            sample = np.random.default_rng(self.args.seed).permutation(len(batches.unlabelled))[:MAX_UNLABELLED]
-            texts = [batches.unlabelled.text(index) for index in sample.tolist()]
+        texts = batches.unlabelled.sample(MAX_UNLABELLED, self.args.seed) if batches.unlabelled else []
         self._write_head(self.solution.frozen_head(texts))
 
     def train(self, resume_from_checkpoint: str | bool | None = None, *args: object, **options: object) -> TrainOutput:
@@ -362,6 +360,13 @@ class SibylTrainer(RawTextTrainer):
             self._until_training_ends.enter_context(self.solution.tuning())
         if self._wishes.recipe is None and self.is_world_process_zero():
             logger.warning("SibylTrainer's default for this model and data: %s.", self.description)
+
+    def _finish_tuning(self) -> None:
+        if self.solution is None:
+            return
+        unlabelled = self.steerer.batches.unlabelled
+        texts = unlabelled.sample(_UNLABELLED_TO_CALIBRATE_ON, self.args.seed) if unlabelled else []
+        self._write_head(self.solution.tuned_head(self.steerer.self_labelled_sample(), texts))
 
     def _write_head(self, head: LinearHead) -> None:
         assert self.solution is not None
@@ -476,6 +481,4 @@ class _Lifecycle(TrainerCallback):
 
     def on_train_end(self, args: TrainingArguments, state: TrainerState, control: TrainerControl, **_: object) -> None:
         """By now the best checkpoint is loaded, if the user asked for it."""
-        trainer = self.trainer
-        if trainer.solution is not None:
-            trainer._write_head(trainer.solution.tuned_head(trainer.steerer.self_labelled_sample()))
+        self.trainer._finish_tuning()

@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import softmax
 
+from sibyl_hf.data.labels import Classes
 from sibyl_hf.models.inference import unit_rows
 from sibyl_hf.training import calibration, self_training, sources
 from sibyl_hf.training.solver import Evidence, out_of_fold_scores, solve_head
@@ -52,8 +53,11 @@ def test_confidence_on_new_rows_matches_accuracy():
 
 def test_wider_margins_after_tuning_lower_the_scale():
     scores = out_of_fold_scores(clusters([10] * 4, noise=0.4))
-    scales = [calibration.scale_after_tuning(scores, 10.0, growth, np.eye(4), np.zeros(4)) for growth in (0, 0.2, 0.6)]
-    assert scales[0] == 10 and scales[0] > scales[1] > scales[2]
+
+    def scale(growth, unlabelled=scores[:0]):
+        return calibration.scale_after_tuning(scores, 10.0, growth, np.eye(4), np.zeros(4), unlabelled)
+
+    assert 10 == scale(0) > scale(0.2) > scale(0.6) > scale(0.6, unlabelled=2 * np.eye(4))
 
 
 def test_only_a_class_with_few_rows_beside_large_ones_is_rare():
@@ -92,5 +96,13 @@ def test_neighbours_correct_a_wrong_belief():
 def test_a_source_must_agree_with_the_users_rows():
     rows = clusters([10, 10], noise=0.1)
     source = clusters([3, 3], noise=0.1, seed=1)
-    assert sources.helps(source, rows) and sources.keeps_up(source, rows)
+    assert sources.helps(source, rows)
     assert not sources.helps(Evidence(source.vectors, source.labels[::-1], source.weights), rows)
+
+
+def test_opinions_that_trail_the_rows_are_used_only_for_a_stated_sentiment_task():
+    rows = clusters([10, 10], noise=0.1)
+    blind = Evidence(np.zeros((2, WIDTH)), np.eye(2), np.ones(2))
+    texts = ["It is awful."] * 4 + ["It is a scan."] * 16
+    classes = Classes.given(["negative", "positive"])
+    assert [sources.opinions_help(blind, rows, texts, classes, stated) for stated in (True, False)] == [True, False]
