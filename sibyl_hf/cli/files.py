@@ -72,7 +72,7 @@ def _point_at(transform: Transform, source: Source, args: Namespace) -> None:
     _on_columns(transform, tuple(source.text_columns), source.label_column or args.label_column)
     if source.noted_classes:
         classes = source.checked_classes(transform.classes)
-        transform.classes = classes and classes.spec
+        transform.classes = classes.spec if classes else None
         transform.multi_label = transform.multi_label or source.noted_classes.multi_label
 
 

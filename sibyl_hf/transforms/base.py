@@ -256,9 +256,12 @@ class Transform(_Configured):
                 shown.append(f"{argument.name}={value!r}")
         return f"{self.name}({', '.join(shown)})"
 
-    def save(self, path: str | PathLike[str]) -> None:
-        """Write the transform as versioned JSON. `sibyl_hf.load_transform` reads it back."""
-        save_transform(self, path)
+    def save(self, path: str | PathLike[str], overwrite: bool = False) -> None:
+        """Write the transform as versioned JSON. `sibyl_hf.load_transform` reads it back.
+
+        An earlier saved transform is replaced. Any other file needs `overwrite=True`.
+        """
+        save_transform(self, path, overwrite)
 
 
 def check_share(name: str, value: object) -> None:

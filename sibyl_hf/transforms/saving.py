@@ -8,10 +8,13 @@ from os import PathLike
 from pathlib import Path
 from typing import Protocol, runtime_checkable
 
+from sibyl_hf.data.guard import check_free
 from sibyl_hf.data.label_values import plain
 
 FORMAT = "sibyl-hf/transform"
 VERSION = 1
+_START = 100
+"""A saved transform names its format within this many bytes."""
 
 
 @runtime_checkable
@@ -38,6 +41,16 @@ def _encode(name: str, value: object) -> object:
     raise ValueError(f"{name}= holds a {type(value).__name__}, which JSON cannot. Set it after loading.")
 
 
-def save_transform(transform: Savable, path: str | PathLike[str]) -> None:
+def _may_be_replaced(path: Path) -> bool:
+    """Whether a file is an earlier saved transform, or is empty, as a temporary file is."""
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        start = file.read(_START)
+    return not start or FORMAT.encode() in start
+
+
+def save_transform(transform: Savable, path: str | PathLike[str], overwrite: bool = False) -> None:
+    check_free(Path(path), overwrite or _may_be_replaced(Path(path)))
     document = {"format": FORMAT, "version": VERSION, "root": _encode("transform", transform)}
     Path(path).write_text(json.dumps(document, indent=2) + "\n", encoding="utf-8")

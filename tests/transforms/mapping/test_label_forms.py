@@ -94,3 +94,14 @@ def test_preview_takes_a_stream_and_labels_that_it_need_not_read():
 def test_numpy_arguments_are_saved(tmp_path):
     sibyl.WordDeletion(seed=np.int64(3)).save(tmp_path / "saved.json")
     assert sibyl.load_transform(tmp_path / "saved.json").seed == 3
+
+
+def test_saving_replaces_a_saved_transform_but_not_the_users_data(tmp_path):
+    path = tmp_path / "reviews.json"
+    path.write_text('["Fine."]')
+    with pytest.raises(InputError, match="overwrite=True"):
+        sibyl.WordDeletion().save(path)
+    assert path.read_text() == '["Fine."]'
+    sibyl.WordDeletion().save(path, overwrite=True)
+    sibyl.WordDeletion(seed=2).save(path)
+    assert sibyl.load_transform(path).seed == 2
