@@ -34,7 +34,7 @@ _MOST_SCORED_ROWS = 2000
 _FEWEST_HELD_OUT_ROWS = 10
 _WEAKNESSES_NAMED = 3
 _USUAL_ROWS = 4000
-"""On sentences, DistilBERT then takes about five minutes on one core with bfloat16."""
+"""On sentences, DistilBERT trains on these in about three minutes on one core with bfloat16."""
 _MOST_LESSONS_A_ROW = 30
 
 
