@@ -67,7 +67,9 @@ def by_pipeline(pipeline: str, sources: Sources, chosen: Sequence[int], setting:
         groups = [np.array(chosen)[drawn == index].tolist() for index in range(len(transforms))]
         pairs = zip(transforms, groups, strict=True)
         return [test for transform, rows in pairs for test in by_transform(transform, sources, rows, setting, key)]
-    return by_transform(named_entry(pipeline).transform, sources, chosen, setting, key)
+    transform = named_entry(pipeline).transform
+    assert isinstance(transform, Transform)
+    return by_transform(transform, sources, chosen, setting, key)
 
 
 def by_transform(
