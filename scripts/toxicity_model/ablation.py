@@ -29,8 +29,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data")
     parser.add_argument("runs", type=Path)
-    parser.add_argument("--rows", type=int, default=12_000, help="the rows to train each network on")
-    parser.add_argument("--seeds", type=int, default=2)
+    parser.add_argument("--rows", type=int, default=9000, help="the rows to train each network on")
+    parser.add_argument("--seeds", type=int, default=1)
     args = parser.parse_args()
     corpus = read_corpus(args.data)
     short = [row for row in corpus.kept_back if row.toxic in (0, 1) and row.words <= SHORT_WORDS]

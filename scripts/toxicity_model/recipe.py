@@ -84,5 +84,5 @@ STUDENT_ON_TEACHER = Round(
 CALIBRATION_ROWS = {"civil_comments": 600, "jigsaw_attributes": 700, "dynahate": 500, "go_emotions": 250, "pairs": 400}
 """The most rows of each source, among those kept back, that the scores are calibrated on."""
 
-DOUBTFUL = (-3.2, 3.5)
+DOUBTFUL = (-2.6, 3.5)
 """The student's logits between which the teacher is asked. They were chosen on the rows that are kept back."""

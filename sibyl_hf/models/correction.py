@@ -14,12 +14,16 @@ from sibyl_hf.models.stage import DESCRIBING_LAYERS
 
 SHARPNESS = 3.0
 """How fast likeness falls with the angle between two texts. Unrelated texts are 5% alike."""
+LAYER_WEIGHTS = (1.0, 0.4)
+"""For each describing layer. The last counts for less, since to it a taunt in a game looks much like a real threat."""
 
 
 def directions(states: Scores, origin: Scores) -> Scores:
-    """Hidden states as unit vectors from `origin`, with each layer counting equally."""
+    """Hidden states as unit vectors from `origin`."""
     layers = np.split(states - origin, len(DESCRIBING_LAYERS), axis=1)
-    return unit_rows(np.hstack([unit_rows(layer) for layer in layers]))
+    return unit_rows(
+        np.hstack([weight * unit_rows(layer) for weight, layer in zip(LAYER_WEIGHTS, layers, strict=True)])
+    )
 
 
 def likeness(first: Scores, second: Scores) -> Scores:

@@ -13,12 +13,15 @@ from sibyl_hf.models.correction import Correction, directions, likeness
 from sibyl_hf.models.inference import Scores
 from sibyl_hf.models.two_stage import TwoStageClassifier
 
-FREEDOM = 4.0
+# The numbers here were tuned on the two forums of benchmarks/toxicity_adaptation.py.
+FREEDOM = 6.0
 """The size of shift, in logits, that is expected before any decision is seen."""
-ANCHOR_WEIGHT = 0.3
+ANCHOR_WEIGHT = 0.05
 """What an anchor counts for, against a decision."""
-FIRM_ANCHOR_WEIGHT = 4.0
+FIRM_ANCHOR_WEIGHT = 0.7
 """The same for a threat or for hate. Allowing talk that merely sounds like them must not let them through."""
+SAFELY_TOXIC = 1.5
+"""A toxic anchor may sink to this logit at no cost. Holding it higher would hold up the allowed talk near it too."""
 MOST_LANDMARKS = 800
 """More decisions all count in the fit, but only a sample of them become landmarks, which bounds time and size."""
 ANCHOR_LANDMARKS = 200
@@ -61,7 +64,7 @@ class Anchors(NamedTuple):
 
 
 def fit_correction(decisions: Decisions, anchors: Anchors, seed: int) -> Correction:
-    """The smallest correction under which the decisions are likely, and the anchors keep their scores."""
+    """The smallest correction under which the decisions are likely, and the anchors keep their verdicts."""
     decisions = decisions.telling()
     origin = anchors.states.mean(axis=0)
     decided = directions(decisions.states, origin)
@@ -75,11 +78,13 @@ def fit_correction(decisions: Decisions, anchors: Anchors, seed: int) -> Correct
     basis = FREEDOM * vectors / np.sqrt(np.maximum(values, 0) + _JITTER)
     features = likeness(np.vstack([decided, anchored]), landmarks) @ basis
     start = np.concatenate([decisions.logits, anchors.logits])
-    targets = np.concatenate([decisions.removed, expit(anchors.logits)])
+    targets = np.concatenate([decisions.removed, expit(np.minimum(anchors.logits, SAFELY_TOXIC))])
+    is_safe = np.concatenate([np.zeros(len(decided), dtype=bool), anchors.logits > SAFELY_TOXIC])
+    ceilings = np.where(is_safe, SAFELY_TOXIC, np.inf)
     weights = np.concatenate([np.ones(len(decided)), np.where(anchors.is_firm, FIRM_ANCHOR_WEIGHT, ANCHOR_WEIGHT)])
 
     def loss_and_gradient(coefficients: Scores) -> tuple[float, Scores]:
-        logits = start + features @ coefficients
+        logits = np.minimum(start + features @ coefficients, ceilings)
         loss = weights @ (np.logaddexp(0, logits) - targets * logits) + coefficients @ coefficients / 2
         return loss, features.T @ (weights * (expit(logits) - targets)) + coefficients
 
