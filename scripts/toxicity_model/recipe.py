@@ -1,4 +1,4 @@
-"""How much of what each network is trained on. It is sized for about an hour and a half on one CPU core."""
+"""How much of what each network is trained on. It is sized for about two hours on one CPU core."""
 
 from __future__ import annotations
 

@@ -15,7 +15,7 @@ from sibyl_hf.toxicity.options import Options as Options
 from sibyl_hf.toxicity.options import language_codes
 from sibyl_hf.toxicity.results import Cut, Result, Span, Verdict, Window
 from sibyl_hf.toxicity.scorers import OwnScorer, ScoreBook, Scores, as_scorer, toxicity
-from sibyl_hf.toxicity.windows import windows
+from sibyl_hf.toxicity.windows import OWN_WINDOW_WORDS, WINDOW_WORDS, windows
 
 MAX_CHARACTERS = 10_000_000
 TEXTS_AT_ONCE = 2048
@@ -99,10 +99,11 @@ class ToxicityDetector:
         english = not readable or (language == ENGLISH if language else not known.isdisjoint((ANY_LANGUAGE, ENGLISH)))
         # Our model was trained to find an insult among harmless sentences, and to read it in their light.
         single_out = not isinstance(self.scorer, OwnScorer)
+        most_words = WINDOW_WORDS if single_out else OWN_WINDOW_WORDS
         found = [
             Window(text[offset + start : offset + end], offset + start, english)
             for offset, stop in stretches
-            for start, end in windows(text[offset:stop], single_out)
+            for start, end in windows(text[offset:stop], single_out, most_words)
         ]
         return Cut(found, detected, readable)
 

@@ -12,6 +12,8 @@ from sibyl_hf.text.words import Words, word_set
 from sibyl_hf.toxicity.word_lists import is_plain_abuse
 
 WINDOW_WORDS = 64
+OWN_WINDOW_WORDS = 128
+"""Our model finds one insult among so many words, and judges real comments better when it reads them whole."""
 _UNDILUTED = 24
 """In a text of so few words, toxic-bert still finds an insult."""
 _BEFORE = 12
@@ -24,26 +26,27 @@ _SPLIT_BLOCK = 20_000
 _WORD = re.compile(r"\S{1,14}")
 
 
-def windows(text: str, single_out: bool = True) -> list[tuple[int, int]]:
+def windows(text: str, single_out: bool = True, most_words: int = WINDOW_WORDS) -> list[tuple[int, int]]:
     """Offsets of windows of whole sentences that cover every word.
 
     Args:
         text: The text.
         single_out: Add a window for each passage that aims an abusive word at someone. Most scorers miss one insult
             among 60 harmless words. The words only say where to look, and the scorer still decides.
+        most_words: The size of a window.
     """
     if len(text) < _SPLIT_BLOCK and len(_WORD.findall(text)) <= _UNDILUTED:
         return [(len(text) - len(text.lstrip()), len(text.rstrip()))] if text.strip() else []
     found: list[tuple[int, int]] = []
     passages: list[tuple[int, int]] = []
     room = 0
-    for start, end, size in _pieces(text):
+    for start, end, size in _pieces(text, most_words):
         if size <= room:
             found[-1] = (found[-1][0], end)
             room -= size
         else:
             found.append((start, end))
-            room = WINDOW_WORDS - size
+            room = most_words - size
         if single_out:
             passages += _abusive_passages(text, start, end, size)
     return sorted({*found, *passages})
@@ -71,10 +74,10 @@ def _is_aimed(words: Words, index: int) -> bool:
     return said_of or not (_TARGETS.isdisjoint(near) and groups.isdisjoint(near)) or outburst
 
 
-def _pieces(text: str) -> Iterator[tuple[int, int, int]]:
+def _pieces(text: str, most_words: int) -> Iterator[tuple[int, int, int]]:
     """Sentences with their sizes. One that is too long comes in overlapping parts."""
     for start, end in sentence_spans(text):
         words = [match.span() for match in _WORD.finditer(text, start, end)]
-        for first in range(0, max(len(words) - _OVERLAP, 1), WINDOW_WORDS - _OVERLAP):
-            part = words[first : first + WINDOW_WORDS]
+        for first in range(0, max(len(words) - _OVERLAP, 1), most_words - _OVERLAP):
+            part = words[first : first + most_words]
             yield part[0][0], part[-1][1], len(part)
