@@ -28,7 +28,7 @@ _BATCH = 16
 _FEWEST_STEPS = 150
 """For a head that was not solved, and has to be learned from nothing."""
 _FEWEST_STEPS_FROM_A_SOLUTION = 40
-_STEPS_WITH_OPINIONS = 60
+_STEPS_WITH_OPINIONS = 80
 _ROWS_FOR_DOUBLE_BATCH = 400
 _WARM_UP = 0.1
 _ROWS_AT_THE_USUAL_RATE = 10
