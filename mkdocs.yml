@@ -22,3 +22,18 @@ plugins:
             show_root_full_path: false
             show_source: false
             docstring_options: { warn_unknown_params: false, warn_missing_types: false }
+nav:
+  - Home: index.md
+  - Walkthroughs: [walkthrough-tickets.md, walkthrough-forum.md, walkthrough-hardening.md]
+  - Your data: [data.md, files.md]
+  - Classify: [training.md, evaluating.md, predicting.md, testing-models.md, metric.md]
+  - Augment: [transforms.md, catalogue.md, writing-a-transform.md]
+  - Moderate: [toxicity.md, toxicity-card.md, server.md, migration.md, space.md]
+  - Results:
+      - results-training.md
+      - results-toxicity.md
+      - results-server.md
+      - results-testing.md
+      - results-transforms.md
+      - results-speed.md
+  - Reference: [reference.md, api.md, papers.md, architecture.md, contributing.md, changelog.md, credits.md]

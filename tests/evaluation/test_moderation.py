@@ -1,3 +1,6 @@
+import csv
+import json
+
 import pytest
 from datasets import Dataset
 
@@ -62,3 +65,19 @@ def test_only_our_model_is_adapted(tmp_path, tiny_folder, capsys):
     with pytest.raises(ValueError, match="would replace the head"):
         sibyl.train(decisions("remove", "keep"), tmp_path / "out", "toxicity")
     assert not (tmp_path / "out").exists()
+
+
+def test_our_model_is_adapted_evaluated_and_used(tmp_path, capsys):
+    past, out = str(tmp_path / "past.csv"), str(tmp_path / "out")
+    decisions("remove", "keep").to_csv(past)
+    assert main(["train", past, "--model", "toxicity", "--toxic-label", "remove", "--out", out]) == 0
+    assert "Before" in capsys.readouterr().out
+    report = json.loads((tmp_path / "out" / "report.json").read_text())
+    assert report["before"]["missed"] == report["after"]["missed"] == 0 and report["thresholds"]["recommended"]
+    assert len(json.loads((tmp_path / "out" / "config.json").read_text())["id2label"]) == 6
+
+    assert main(["evaluate", "toxicity", past, "--toxic-label", "remove"]) == 0
+    assert "Use a threshold of" in capsys.readouterr().out
+    assert main(["predict", out, past, str(tmp_path / "scored.csv"), "--review", "2"]) == 0
+    with open(tmp_path / "scored.csv", newline="") as file:
+        assert [row["prediction"] for row in csv.DictReader(file)] == ["toxic"] * 12 + ["non-toxic"] * 12
