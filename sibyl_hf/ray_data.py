@@ -52,7 +52,7 @@ def ray_map(function: Callable[[Job], Result], jobs: Iterable[Job], uses_model: 
         jobs: The jobs, which are taken `JOBS_AT_ONCE` at a time.
         uses_model: Give each task a GPU of its own, if the cluster has any. Otherwise tasks see no GPU.
 
-    Example:
+    Examples:
         >>> list(ray_map(len, ["a", "bc"]))  # doctest: +SKIP
         [1, 2]
     """

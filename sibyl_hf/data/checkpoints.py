@@ -26,7 +26,7 @@ _NAME = re.compile(r"checkpoint-(\d+)")
 class Checkpoints:
     """The `checkpoints` folder of an output folder. Making one refuses, before any work, a run that cannot go ahead.
 
-    Example:
+    Examples:
         >>> checkpoints = Checkpoints(folder, resume=False)  # doctest: +SKIP
         >>> latest = checkpoints.begin({"data": fingerprint(rows), "seed": 0})  # doctest: +SKIP
         >>> trainer.train(resume_from_checkpoint=latest)  # doctest: +SKIP

@@ -68,7 +68,7 @@ def row_numbers(key: int, place: int, text: str, count: int) -> Sequence[int]:
 class Draws:
     """One row's random generator.
 
-    Example:
+    Examples:
         >>> Draws(7).shuffled("abc") == Draws(7).shuffled("abc")
         True
     """

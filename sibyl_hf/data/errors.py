@@ -28,7 +28,7 @@ class Option:
 class InputError(ValueError):
     """A mistake that the user can fix. Its message is made of text and `Option`s.
 
-    Example:
+    Examples:
         >>> error = InputError("The task is unknown. Pass ", Option("task", "topic"), ".")
         >>> str(error)
         "The task is unknown. Pass task='topic'."

@@ -107,7 +107,7 @@ def claim_folder(
         replace_ours: Whether those may be replaced that we wrote ourselves and that are unchanged. This suits
             results that are quick to make again, and never a model.
 
-    Example:
+    Examples:
         >>> with claim_folder("report", ["report.json"]) as folder:  # doctest: +SKIP
         ...     with folder.staged("report") as draft:
         ...         (draft / "report.json").write_text("{}")

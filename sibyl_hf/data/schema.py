@@ -148,7 +148,7 @@ def resolve_schema(
         model_classes: A model's classes. They say what whole numbers mean, where the data does not.
         column_types: The columns, for rows that cannot be seen all at once.
 
-    Example:
+    Examples:
         >>> from datasets import Dataset
         >>> stars = Dataset.from_dict({"text": ["Poor.", "Superb.", "Hm."], "label": [1, 5, None]})
         >>> resolve_schema(stars).classes.names

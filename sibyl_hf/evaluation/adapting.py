@@ -47,7 +47,7 @@ def adapt_toxicity(
         overwrite: Replace a model or a report that is already in `out`.
         data_options: `toxic_label` (the label of the comments that were removed), `text_column` and `label_column`.
 
-    Example:
+    Examples:
         >>> report = adapt_toxicity(decisions, "our-forum", toxic_label="remove")  # doctest: +SKIP
         >>> report["before"]["accuracy"], report["accuracy"]  # doctest: +SKIP
         (0.84, 0.91)

@@ -157,7 +157,7 @@ def attack(
         data_options: `text_column`, `label_column`, `classes` (the data's class names in the model's order),
             and `toxic_label` (the data's label for toxic rows, for a toxicity model).
 
-    Example:
+    Examples:
         >>> attack("router", tickets, "deepwordbug", rows=50)["success_rate"]  # doctest: +SKIP
         0.42
     """

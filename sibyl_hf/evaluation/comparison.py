@@ -50,7 +50,7 @@ def compare(
         overwrite: Start again, and replace those two files.
         options: `task`, `classes`, the column names, and the fields of `Budget`.
 
-    Example:
+    Examples:
         ```python
         news = datasets.load_dataset("fancyzhx/ag_news")
         print(compare(news, recipes=["default", "frozen"], seeds=3))

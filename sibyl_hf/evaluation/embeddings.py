@@ -36,7 +36,7 @@ def plot_embeddings(
 
     The other arguments are those of `run_suites`.
 
-    Example:
+    Examples:
         >>> plot_embeddings("router", tickets, task="topic", out="embeddings.png")  # doctest: +SKIP
     """
     umap = require("umap", "umap")

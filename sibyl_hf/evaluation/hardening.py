@@ -76,7 +76,7 @@ def harden(
     Raises:
         NoBetterError: If the held-out rows lost over a point of accuracy, or show no fewer defects.
 
-    Example:
+    Examples:
         >>> report = harden("router", tickets, "sturdy-router", task="topic")  # doctest: +SKIP
         >>> report["before"]["defects"], report["after"]["defects"]  # doctest: +SKIP
         (84, 37)

@@ -23,7 +23,7 @@ def match_classes(data: Classes, counts: Sequence[float], model: Classes) -> Pla
         counts: The rows of each. A class without rows needs no match.
         model: The model's classes, or the user's names for them.
 
-    Example:
+    Examples:
         >>> match_classes(Classes.given(["pos", "neg"]), [3, 4], Classes.given(["NEGATIVE", "POSITIVE"]))
         {0: 1, 1: 0}
     """

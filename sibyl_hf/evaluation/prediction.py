@@ -71,7 +71,7 @@ def predict(
         label_column: Rows that have a label here are marked for review only once the others have run out.
         bf16: False keeps to 32-bit floats. By default, bfloat16 is used where the hardware has it.
 
-    Example:
+    Examples:
         >>> predict("router", ["I was charged twice."])[0]  # doctest: +SKIP
         {'text': 'I was charged twice.', 'prediction': 'billing', 'confidence': 0.93}
     """
@@ -124,7 +124,7 @@ def predict_file(
         split: The split to read, of a dataset that has several.
         mapper: Applies the model to the batches. `sibyl_hf.ray_data.ray_map` spreads them over a cluster.
 
-    Example:
+    Examples:
         >>> predict_file("router", "new.xlsx", "routed.xlsx", review=50).to_review  # doctest: +SKIP
         50
     """

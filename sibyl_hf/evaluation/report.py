@@ -85,7 +85,7 @@ def check_report_folder(out: str | PathLike[str] | None, overwrite: bool, names:
 class Report(dict[str, Any]):
     """The content of `report.json`. `print` it for a summary.
 
-    Example:
+    Examples:
         >>> report = Report.load("report/report.json")  # doctest: +SKIP
         >>> report["accuracy"], report["classes"]["billing"]["recall"]  # doctest: +SKIP
         (0.91, 0.95)

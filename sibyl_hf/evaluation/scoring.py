@@ -67,7 +67,7 @@ def evaluate(
         data_options: `text_column`, `label_column`, `classes` (the data's class names in the model's order),
             and `toxic_label` (the data's label for toxic rows, for a toxicity model).
 
-    Example:
+    Examples:
         >>> from datasets import Dataset
         >>> rows = Dataset.from_dict({"text": ["Fine.", "Awful.", "Dire."], "label": [1, 0, 0]})
         >>> report = evaluate(lambda texts: [[1, 0] if "Awful" in text else [0, 1] for text in texts], rows)

@@ -59,7 +59,7 @@ def run_suites(
         data_options: `text_column`, `label_column`, `classes` (the data's class names in the model's order),
             and `toxic_label` (the data's label for toxic rows, for a toxicity model).
 
-    Example:
+    Examples:
         >>> report = run_suites("router", tickets, task="topic", suites=10)  # doctest: +SKIP
         >>> report["transforms"][0]["name"]  # doctest: +SKIP
         'RandomCharSubst'

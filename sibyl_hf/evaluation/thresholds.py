@@ -45,7 +45,7 @@ class ThresholdTable(TypedDict):
 def threshold_table(true: Flags, probability: Numbers, positive: str | None) -> ThresholdTable:
     """Every threshold's result for one class, and the one with the best F1 among those that work.
 
-    Example:
+    Examples:
         >>> true = np.array([False] * 20 + [True] * 20)
         >>> threshold_table(true, np.where(true, 0.35, 0.1), "spam")["recommended"]["threshold"]
         0.3

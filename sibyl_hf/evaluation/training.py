@@ -77,7 +77,7 @@ def train(
         label_column: The column of labels.
         multi_label: Whether a row may have several classes.
 
-    Example:
+    Examples:
         >>> report = train(tickets, "router", text_column=["subject", "body"], label_column="queue")  # doctest: +SKIP
         >>> report["accuracy"]  # doctest: +SKIP
         0.91

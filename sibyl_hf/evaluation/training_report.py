@@ -64,7 +64,7 @@ def estimate_interval(right: int, rows: int, fine_tuned: bool = False, has_unlab
 def cross_validated_report(trainer: SibylTrainer, name: str) -> Report | None:
     """An estimate from the training rows alone. None where the trainer solved no head, and so has no folds.
 
-    Example:
+    Examples:
         >>> trainer = train_classifier(tickets)  # doctest: +SKIP
         >>> cross_validated_report(trainer, "router")["classes"]["billing"]["recall"]  # doctest: +SKIP
         0.9

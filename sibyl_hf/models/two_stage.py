@@ -50,7 +50,7 @@ class TwoStageClassifier(PreTrainedModel):
 
     Each network has a tokenizer of its own, so the model as a whole takes text, or text as bytes from `byte_tokenizer`.
 
-    Example:
+    Examples:
         >>> model = TwoStageClassifier.from_pretrained(sibyl_hf.defaults.TOXICITY_FOLDER)
         >>> model.text_logits(["You are not an idiot."]).shape
         (1, 6)

@@ -20,7 +20,7 @@ _OWNER_ONLY = 0o600
 class FeedbackFile:
     """A JSON Lines file that is only ever added to. It is opened for each row, so it can be moved away at any time.
 
-    Example:
+    Examples:
         `FeedbackFile("decisions.jsonl").add("You fool.", is_toxic=True)` adds the line
         `{"text": "You fool.", "label": "toxic", "time": "2027-01-02T09:30:00+00:00"}`.
     """

@@ -37,7 +37,7 @@ class Scheduler:
         detector: What judges the texts. Nothing else should call it, or its model, meanwhile.
         capacity: How many jobs may be unfinished at once. Past that, the largest fails with `QueueFullError`.
 
-    Example:
+    Examples:
         >>> from sibyl_hf import ToxicityDetector
         >>> with Scheduler(ToxicityDetector(lambda texts: [0.9] * len(texts))) as scheduler:
         ...     scheduler(["You fool."])[0]["label"]

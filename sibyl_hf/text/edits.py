@@ -19,7 +19,7 @@ _MOST_PIECES_COMPARED_EXACTLY = 1000
 def splice(text: str, edits: list[Edit]) -> str:
     """Apply edits that do not overlap. Every character outside them survives.
 
-    Example:
+    Examples:
         >>> splice("a cold day", [(2, 6, "warm"), (10, 10, "!")])
         'a warm day!'
     """

@@ -42,7 +42,7 @@ class Mention(NamedTuple):
 def find_people(words: Words) -> Iterator[Mention]:
     """First names, and surnames that follow a first name or a title.
 
-    Example:
+    Examples:
         >>> [mention.kind for mention in find_people(Words("Anna met Dr. Miller in Santa Maria"))]
         ['female', 'surnames']
     """
@@ -66,7 +66,7 @@ def find_people(words: Words) -> Iterator[Mention]:
 def find_places(words: Words) -> Iterator[Mention]:
     """Cities, states and countries, but for those that an adjective, a longer name or an address points to.
 
-    Example:
+    Examples:
         >>> words = Words("A Japanese firm left Japan for Oslo")
         >>> [words.at(mention.words) for mention in find_places(words)]
         [['oslo']]

@@ -154,7 +154,7 @@ def is_predicate(words: Words, index: int) -> bool:
 def part_of_speech(words: Words, index: int) -> str | None:
     """A word's part of speech where it stands. None for a function word, and where the context leaves doubt.
 
-    Example:
+    Examples:
         >>> words = Words("We watch the watch")
         >>> part_of_speech(words, 1), part_of_speech(words, 3)
         ('v', 'n')

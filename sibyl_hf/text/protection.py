@@ -65,7 +65,7 @@ def has_words_in_markup(text: str) -> bool:
 def hide_defaults(text: str) -> str:
     """Hide markup, entities, URLs, addresses and @handles.
 
-    Example:
+    Examples:
         >>> hide_defaults("Ask @ann, or see example.com.").replace(HIDDEN, "#")
         'Ask ####, or see ###########.'
     """

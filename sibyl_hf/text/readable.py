@@ -17,7 +17,7 @@ _WORD = re.compile(r"\S+")
 def readable(text: str) -> str:
     """A text in lower-case ASCII, with emoji by name, and styled or look-alike letters as plain ones.
 
-    Example:
+    Examples:
         >>> readable("𝐘𝐨𝐮  are a 🌟")
         'you are a [glowing star]'
     """

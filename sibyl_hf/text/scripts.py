@@ -50,7 +50,7 @@ class _ByGrapheme(str):
 def by_grapheme(word: str) -> str:
     """The same word, as a string that no index or slice can cut inside a grapheme.
 
-    Example:
+    Examples:
         >>> by_grapheme("किताब")[:2]
         'किता'
     """
@@ -68,7 +68,7 @@ def by_grapheme(word: str) -> str:
 def letters_like(grapheme: str) -> str:
     """Letters of the same script and case as this one.
 
-    Example:
+    Examples:
         >>> letters_like("ж")
         'абвгдежзийклмноп'
     """

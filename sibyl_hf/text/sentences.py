@@ -10,7 +10,7 @@ from sentencex import segment
 def sentence_spans(text: str) -> list[tuple[int, int]]:
     """Each sentence's offsets, without the space around it. A boundary never falls inside a word.
 
-    Example:
+    Examples:
         >>> sentence_spans("Dr. Lee came. We left.")
         [(0, 13), (14, 22)]
     """

@@ -43,7 +43,7 @@ def carries_label(word: str, spared: frozenset[str]) -> bool:
 def negations_inside(word: str) -> list[str]:
     """The negations that are part of a word, as in Chinese or Korean, each with the character on either side.
 
-    Example:
+    Examples:
         >>> negations_inside("这部电影不好看")
         ['影不好']
     """

@@ -58,7 +58,7 @@ class Words:
         written: Each word as the text has it.
         lower: Each word in lower case and with a plain apostrophe. Indexing gives these.
 
-    Example:
+    Examples:
         >>> words = Words("It isn’t late.")
         >>> words.lower, words.start(2), words[9]
         (['it', "isn't", 'late', '.'], 9, '')
@@ -134,7 +134,7 @@ class Words:
     def replace(self, index: int, new: str, count: int = 1, recase: bool = True) -> list[Edit]:
         """Edits that put `new` in place of `count` words, in their letter case and after the right article.
 
-        Example:
+        Examples:
             >>> Words("A huge crowd").replace(1, "enormous")
             [(2, 6, 'enormous'), (0, 1, 'An')]
         """

@@ -63,7 +63,7 @@ def adapt(texts: Sequence[str], removed: Sequence[bool], model: str = TOXICITY_M
         model: Our model, or a folder that was saved or adapted from it.
         seed: Decides the folds of the cross-validation.
 
-    Example:
+    Examples:
         >>> adapted = adapt(["I'll snipe you next round.", "Die, camper!"] * 5, [False] * 10)
         >>> adapted.save("runs/our-forum")
     """

@@ -24,7 +24,7 @@ class ToxicityColumns:
 
     It pickles as its settings, so each worker loads the model itself.
 
-    Example:
+    Examples:
         >>> ToxicityColumns(threshold=0.8)({"text": ["Thank you!"]})["toxicity_label"]
         ['non-toxic']
     """

@@ -28,7 +28,7 @@ class ToxicityDetector:
         scorer: A model's name, a function of texts, or an object with `score()`, such as a `PerspectiveScorer`.
         options: Those of `Options`. They default to what was saved with the model, and each call may change them.
 
-    Example:
+    Examples:
         >>> ToxicityDetector()("You are not an idiot.")[0]["label"]
         'non-toxic'
     """

@@ -61,7 +61,7 @@ class Language(NamedTuple):
 def detect_language(text: str) -> Language:
     """A text's language. Short, misspelt or disguised English is English or undetected, and never foreign.
 
-    Example:
+    Examples:
         >>> detect_language("Danke für die Hilfe").code
         'de'
     """

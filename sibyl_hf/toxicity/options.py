@@ -24,7 +24,7 @@ class Options:
             it declares, or else English.
         explain: False saves the passes that find `base_toxicity` and `spans`.
 
-    Example:
+    Examples:
         >>> Options().updated(threshold=0.8, method=None).threshold
         0.8
     """

@@ -42,7 +42,7 @@ class PerspectiveScorer:
         languages: The languages that the server reads. A text in another is labelled "unknown". With `["*"]`, every
             text is sent, and one that the server refuses is an error.
 
-    Example:
+    Examples:
         >>> from sibyl_hf import ToxicityDetector
         >>> scorer = PerspectiveScorer(url="http://127.0.0.1:8000", queries_per_second=100)
         >>> detector = ToxicityDetector(scorer)

@@ -27,7 +27,7 @@ class ToxicityPipeline(Pipeline):
         bf16: False computes in fp32. By default, bfloat16 is used where the hardware has it.
         scorer: A function or a `PerspectiveScorer` to use in place of the model.
 
-    Example:
+    Examples:
         >>> transformers.pipeline("toxicity", threshold=0.8)("You are an idiot.")[0]["label"]
         'toxic'
     """

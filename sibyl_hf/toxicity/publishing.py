@@ -11,7 +11,7 @@ from sibyl_hf.defaults import TOXICITY_FOLDER
 def stage_model(folder: Path, card: Path) -> None:
     """Copy the model's files into a folder, with `card` as its README.
 
-    Example:
+    Examples:
         >>> stage_model(Path("build/model"), Path("model_cards/toxicity.md"))
     """
     shutil.copytree(TOXICITY_FOLDER, folder, dirs_exist_ok=True)

@@ -54,7 +54,7 @@ def soft_label_loss(
     Given float labels, a model would choose a multi-label loss and be saved as a multi-label classifier.
     With this loss it never sees them. Rows labelled -1 are left out.
 
-    Example:
+    Examples:
         >>> outputs = {"logits": torch.zeros(1, 2)}
         >>> round(soft_label_loss(outputs, torch.tensor([[0.3, 0.7]])).item(), 3)
         0.693

@@ -29,7 +29,7 @@ _CHECKPOINTS_KEPT = 2
 def staged_model(folder: OutputFolder) -> Iterator[Path]:
     """A place to save a model. Its files then move into the folder, and its card steps aside for the user's README.
 
-    Example:
+    Examples:
         >>> with claim_folder("model", MODEL_FILES) as folder, staged_model(folder) as draft:  # doctest: +SKIP
         ...     trainer.save_model(draft)
     """

@@ -138,7 +138,7 @@ def train_classifier(
 
     With `steps=0` the head is solved and nothing is fine-tuned, which takes a second or two.
 
-    Example:
+    Examples:
         ```python
         trainer = train_classifier(None, classes=["billing", "delivery", "returns"])
         trainer.save_model("router")

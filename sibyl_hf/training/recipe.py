@@ -33,7 +33,7 @@ class Recipe:
         solve: If the head is new, solve it from embeddings before fine-tuning, and calibrate it after. Opinions are
             then used only if they prove themselves on the training rows.
 
-    Example:
+    Examples:
         >>> from sibyl_hf import SentMix
         >>> print(Recipe(SentMix(), solve=True))
         a head solved from embeddings, SentMix()

@@ -87,7 +87,7 @@ class SibylTrainer(RawTextTrainer):
         max_length: The most tokens a text. By default, the model's limit.
         descriptions: For any class's name, a sentence or several that describe it. They count as examples.
 
-    Example:
+    Examples:
         ```python
         name = "sentence-transformers/all-MiniLM-L6-v2"
         trainer = SibylTrainer(

@@ -59,7 +59,7 @@ def augment(
     Given a `DatasetDict`, only `train` is touched. Where the transform can move a label, the
     originals' labels become one-hot vectors.
 
-    Example:
+    Examples:
         >>> from datasets import Dataset
         >>> from sibyl_hf import TextMix
         >>> rows = Dataset.from_dict({"text": ["Rain.", "Goal!"], "label": ["weather", "sport"]})

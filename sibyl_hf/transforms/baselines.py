@@ -38,7 +38,7 @@ class EDA(Rated):
 
     This is Easy Data Augmentation (Wei and Zou, 2019).
 
-    Example:
+    Examples:
         >>> EDA()("We saw a movie on Monday.")
         'We saw a movie film on Monday.'
     """
@@ -63,7 +63,7 @@ class AEDA(Rated):
 
     This is An Easier Data Augmentation (Karimi, Rossi and Prati, 2021).
 
-    Example:
+    Examples:
         >>> AEDA()("The parcel arrived on Monday.")
         'The ; parcel arrived on Monday.'
     """

@@ -40,7 +40,7 @@ class Compose(_Composite, register=False):
     The task, the classes and the column names may be given here or on any step. `protect` and `union`
     given here cover every step, and on a step only that one.
 
-    Example:
+    Examples:
         >>> from sibyl_hf import ExpandContractions, TextMix
         >>> Compose([ExpandContractions(), TextMix(pool=["So is the bus."])])("It's late.")
         'It is late. So is the bus.'
@@ -93,7 +93,7 @@ class Sample(_Composite, register=False):
         generative: Also draw transforms that download a model.
         union: Handed to the mixtures. Under `task="other"` they need it, unless the rows are multi-label.
 
-    Example:
+    Examples:
         >>> text = "The quarterly figures were published on Monday."
         >>> Sample("inv", task="topic", seed=1)(text) != text
         True

@@ -22,7 +22,7 @@ _GRADIENT_STEPS = 12
 def by_salience(words: Words) -> list[str]:
     """Content words, best first: nouns, repeated words and early words count for more.
 
-    Example:
+    Examples:
         >>> by_salience(Words("The dog chased a red ball, and the dog won."))[:2]
         ['dog', 'ball']
     """

@@ -14,7 +14,7 @@ class ExpandContractions(Rated):
 
     By default it changes all of them, but for those that could be read two ways.
 
-    Example:
+    Examples:
         >>> ExpandContractions()("It's late, and we can't stay.")
         'It is late, and we cannot stay.'
     """
@@ -33,7 +33,7 @@ class ContractContractions(Rated):
 
     By default it changes all that the grammar allows.
 
-    Example:
+    Examples:
         >>> ContractContractions()("It is late, and we cannot stay.")
         "It's late, and we can't stay."
     """

@@ -15,7 +15,7 @@ from sibyl_hf.transforms.rows import Rows, Setting
 class SpanTransform(Transform, register=False):
     """The base of transforms that edit a text and keep its label. Subclasses write `edits`.
 
-    Example:
+    Examples:
         >>> class Exclaim(SpanTransform, register=False):
         ...     def edits(self, text, draws, task):
         ...         return [(len(text) - 1, len(text), "!")] if text.endswith(".") else []
@@ -45,7 +45,7 @@ class Rated(SpanTransform, register=False):
     Args:
         rate: The share of words to edit. Above 0, at least one edit is made where one is possible.
 
-    Example:
+    Examples:
         >>> class Pause(Rated, register=False):
         ...     def edits(self, text, draws, task):
         ...         spaces = [at for at, character in enumerate(text) if character == " "]

@@ -51,7 +51,7 @@ def _listed_emoji(*feelings: str) -> list[str]:
 class Emojify(Rated):
     """Replaces nouns with the emoji that depict them.
 
-    Example:
+    Examples:
         >>> Emojify()("We ate the pizza.")
         'We ate the 🍕.'
     """
@@ -75,7 +75,7 @@ class Emojify(Rated):
 class Demojify(SpanTransform):
     """Replaces each emoji with its name.
 
-    Example:
+    Examples:
         >>> Demojify()("We ate the 🍕")
         'We ate the pizza'
     """
@@ -108,7 +108,7 @@ class _AddEmoji(Appended, register=False):
 class AddEmoji(_AddEmoji):
     """Adds an emoji at the end, which may be happy, unhappy or neither.
 
-    Example:
+    Examples:
         >>> AddEmoji()("The parcel arrived.")
         'The parcel arrived. 😘'
     """
@@ -121,7 +121,7 @@ class AddEmoji(_AddEmoji):
 class AddPositiveEmoji(_AddEmoji):
     """Adds a happy emoji at the end.
 
-    Example:
+    Examples:
         >>> AddPositiveEmoji()("The parcel arrived.")
         'The parcel arrived. 💗'
     """
@@ -134,7 +134,7 @@ class AddPositiveEmoji(_AddEmoji):
 class AddNegativeEmoji(_AddEmoji):
     """Adds an unhappy emoji at the end.
 
-    Example:
+    Examples:
         >>> AddNegativeEmoji()("The parcel arrived.")
         'The parcel arrived. ☹️'
     """
@@ -147,7 +147,7 @@ class AddNegativeEmoji(_AddEmoji):
 class AddNeutralEmoji(_AddEmoji):
     """Adds an emoji that shows no feeling at the end.
 
-    Example:
+    Examples:
         >>> AddNeutralEmoji()("The parcel arrived.")
         'The parcel arrived. 📷'
     """
@@ -196,7 +196,7 @@ def _removal(text: str, start: int, end: int) -> Edit:
 class RemoveEmoji(_RemoveEmoji):
     """Removes every emoji.
 
-    Example:
+    Examples:
         >>> RemoveEmoji()("Done 😀 📦 😞")
         'Done'
     """
@@ -209,7 +209,7 @@ class RemoveEmoji(_RemoveEmoji):
 class RemovePositiveEmoji(_RemoveEmoji):
     """Removes happy emoji.
 
-    Example:
+    Examples:
         >>> RemovePositiveEmoji()("Done 😀 📦 😞")
         'Done 📦 😞'
     """
@@ -222,7 +222,7 @@ class RemovePositiveEmoji(_RemoveEmoji):
 class RemoveNegativeEmoji(_RemoveEmoji):
     """Removes unhappy emoji.
 
-    Example:
+    Examples:
         >>> RemoveNegativeEmoji()("Done 😀 📦 😞")
         'Done 😀 📦'
     """
@@ -235,7 +235,7 @@ class RemoveNegativeEmoji(_RemoveEmoji):
 class RemoveNeutralEmoji(_RemoveEmoji):
     """Removes emoji that show no feeling.
 
-    Example:
+    Examples:
         >>> RemoveNeutralEmoji()("Done 😀 📦 😞")
         'Done 😀 😞'
     """

@@ -49,7 +49,7 @@ class ChangeNumber(Rated):
 
     It leaves 0, 1, 2 and 4 alone, which often stand for words. Unless the task is "topic", it leaves ratings too.
 
-    Example:
+    Examples:
         >>> ChangeNumber()("We drove 25 miles.")
         'We drove 23 miles.'
     """
@@ -128,7 +128,7 @@ def _unused_name(kind: str, used: set[str], draws: Draws) -> str:
 class ChangeLocation(_EntitySwap):
     """Replaces a city, a state or a country with another.
 
-    Example:
+    Examples:
         >>> ChangeLocation()("We flew to Oslo, and Oslo was cold.")
         'We flew to Delhi, and Delhi was cold.'
     """
@@ -144,7 +144,7 @@ class ChangeLocation(_EntitySwap):
 class ChangeName(_EntitySwap):
     """Replaces a person's name with another of the same gender.
 
-    Example:
+    Examples:
         >>> ChangeName()("Anna left when Anna's bus came.")
         "Meredith left when Meredith's bus came."
     """

@@ -8,7 +8,7 @@ from enum import Enum
 class Family(Enum):
     """A group of related transforms, with a title and a description to show to people.
 
-    Example:
+    Examples:
         >>> from sibyl_hf import TRANSFORMS
         >>> [name for name, kind in TRANSFORMS.items() if kind.family is Family.MIXTURES]
         ['TextMix', 'SentMix', 'WordMix']

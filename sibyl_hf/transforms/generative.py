@@ -101,7 +101,7 @@ class Concept2Sentence(_Generative):
         concepts: How many key words to take from a text.
         through: A transform for the key words to pass through first, such as `ChangeAntonym`.
 
-    Example:
+    Examples:
         >>> Concept2Sentence(model="google/flan-t5-small")("The dog chased a ball in the park.")
         'A dog chases a ball in the park.'
     """
@@ -159,7 +159,7 @@ class ConceptMix(_Generative, Mixture):
     The label is a mix of both rows' labels, by how many of each row's words the sentence uses. The arguments are those
     of `Concept2Sentence`, but for `through`, and those of the mixtures.
 
-    Example:
+    Examples:
         >>> mix = ConceptMix(model="google/flan-t5-small", pool=["A chef cooked soup in the kitchen."])
         >>> mix("The dog chased a ball in the park.")
         'A chef is preparing a soup with steamed dog.'

@@ -40,7 +40,7 @@ _MOST_PAGE_WORDS = 60
 class RandomInsertion(Rated):
     """Adds a neutral word such as "actually" where the grammar allows one, or else repeats a word.
 
-    Example:
+    Examples:
         >>> RandomInsertion()("The room was clean.")
         'The room was currently clean.'
     """
@@ -121,7 +121,7 @@ class Appended(Transmutation, register=False):
 class InsertPositivePhrase(Appended):
     """Adds a sentence of praise at the end.
 
-    Example:
+    Examples:
         >>> InsertPositivePhrase()("The film was long.")
         'The film was long. Overall, it was wonderful.'
     """
@@ -136,7 +136,7 @@ class InsertPositivePhrase(Appended):
 class InsertNegativePhrase(Appended):
     """Adds a sentence of blame at the end.
 
-    Example:
+    Examples:
         >>> InsertNegativePhrase()("The film was long.")
         'The film was long. Honestly, it is awful.'
     """
@@ -151,7 +151,7 @@ class InsertNegativePhrase(Appended):
 class AddPositiveLink(Appended):
     """Adds a link whose address has words of praise.
 
-    Example:
+    Examples:
         >>> AddPositiveLink()("The film was long.")
         'The film was long. https://example.com/reviews/absolutely-wonderful'
     """
@@ -166,7 +166,7 @@ class AddPositiveLink(Appended):
 class AddNegativeLink(Appended):
     """Adds a link whose address has words of blame.
 
-    Example:
+    Examples:
         >>> AddNegativeLink()("The film was long.")
         'The film was long. https://example.org/i-hated-it'
     """
@@ -184,7 +184,7 @@ class ImportLinkText(SpanTransform):
     Args:
         fetch: A function from a URL to its page's text, which is then written instead. Without one, nothing is fetched.
 
-    Example:
+    Examples:
         >>> ImportLinkText()("See https://example.com/garden-tools.")
         'See https://example.com/garden-tools (example garden tools).'
     """

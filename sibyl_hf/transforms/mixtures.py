@@ -192,7 +192,7 @@ def _trim(text: str, words: list[str], count: int, view: Viewer) -> str:
 class TextMix(_TextMixture):
     """Joins a row and another row, one after the other.
 
-    Example:
+    Examples:
         >>> TextMix(pool=["The soup was cold. We left."])("The room was clean. We slept.")
         'The room was clean. We slept. The soup was cold. We left.'
     """
@@ -207,7 +207,7 @@ class TextMix(_TextMixture):
 class SentMix(_TextMixture):
     """Shuffles together the sentences of a row and another row.
 
-    Example:
+    Examples:
         >>> SentMix(pool=["The soup was cold. We left."])("The room was clean. We slept.")
         'The soup was cold. We left. We slept. The room was clean.'
     """
@@ -223,7 +223,7 @@ class SentMix(_TextMixture):
 class WordMix(_TextMixture):
     """Shuffles together the words of a row and another row.
 
-    Example:
+    Examples:
         >>> WordMix(pool=["The soup was cold. We left."])("The room was clean. We slept.")
         'The We was room The clean. was cold. left. slept. soup We'
     """

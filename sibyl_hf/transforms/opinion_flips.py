@@ -112,7 +112,7 @@ def _overlap(edits: list[Edit], others: list[Edit]) -> bool:
 class ChangeAntonym(_OpinionFlip, RelationSwap):
     """Replaces words with their opposites.
 
-    Example:
+    Examples:
         >>> ChangeAntonym(classes=["negative", "positive"])({"text": "The room was clean.", "label": 1})
         {'text': 'The room was filthy.', 'label': [1.0, 0.0]}
     """
@@ -140,7 +140,7 @@ class ChangeAntonym(_OpinionFlip, RelationSwap):
 class AddNegation(_OpinionFlip):
     """Adds "not" to a statement, and mends the grammar around it.
 
-    Example:
+    Examples:
         >>> AddNegation()("She bought some tea.")
         'She did not buy any tea.'
         >>> AddNegation(classes=["negative", "positive"])({"text": "I loved this film.", "label": 1})
@@ -188,7 +188,7 @@ def _negated_positions(negations: list[Negation]) -> set[int]:
 class RemoveNegation(_OpinionFlip):
     """Takes "not" out of a statement, and mends the grammar around it.
 
-    Example:
+    Examples:
         >>> RemoveNegation(classes=["negative", "positive"])({"text": "I did not like it.", "label": 0})
         {'text': 'I liked it.', 'label': [0.0, 1.0]}
     """

@@ -90,7 +90,7 @@ class Preview:
 def preview(transform: Transform | Sequence[Transform], dataset: Any, rows: int = 5) -> Preview:
     """The first rows of a dataset, or of a list of texts, as `dataset.map(transform)` would change them.
 
-    Example:
+    Examples:
         >>> from sibyl_hf import ExpandContractions
         >>> preview(ExpandContractions(), ["It's late."]).rows
         [("It's late.", None, 'It is late.', None)]

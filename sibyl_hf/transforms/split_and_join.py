@@ -42,7 +42,7 @@ class WordEdit(Rated, register=False):
 
     A word is made of letters alone, in any script. Unless the task is "topic", negations and opinions are spared.
 
-    Example:
+    Examples:
         >>> class Reverse(WordEdit, register=False):
         ...     def change(self, word, number):
         ...         return word[::-1]

@@ -37,7 +37,7 @@ def transform_class(name: str) -> type[Transform]:
 def load_transform(path: str | PathLike[str]) -> Transform:
     """Read a transform that `Transform.save` wrote.
 
-    Example:
+    Examples:
         >>> import tempfile
         >>> from sibyl_hf import WordDeletion
         >>> with tempfile.TemporaryDirectory() as folder:

@@ -55,7 +55,7 @@ def _substitute(word: str, number: int, substitutes: dict[str, str]) -> str | No
 class RandomCharDel(WordEdit):
     """Drops a letter from a word.
 
-    Example:
+    Examples:
         >>> RandomCharDel()("The parcel arrived on Monday.")
         'The parcel arrivd on Monday.'
     """
@@ -71,7 +71,7 @@ class RandomCharDel(WordEdit):
 class RandomCharInsert(WordEdit):
     """Adds a letter of the same script to a word.
 
-    Example:
+    Examples:
         >>> RandomCharInsert()("The parcel arrived on Monday.")
         'The parcel arrived ojn Monday.'
     """
@@ -87,7 +87,7 @@ class RandomCharInsert(WordEdit):
 class RandomCharSubst(WordEdit):
     """Replaces a letter with another of the same script.
 
-    Example:
+    Examples:
         >>> RandomCharSubst()("The parcel arrived on Monday.")
         'The parcel avrived on Monday.'
     """
@@ -103,7 +103,7 @@ class RandomCharSubst(WordEdit):
 class RandomCharSwap(WordEdit):
     """Swaps two neighbouring letters.
 
-    Example:
+    Examples:
         >>> RandomCharSwap()("The parcel arrived on Monday.")
         'The aprcel arrived on Monday.'
     """
@@ -119,7 +119,7 @@ class RandomCharSwap(WordEdit):
 class RandomCharMove(WordEdit):
     """Moves a letter to another place in its word.
 
-    Example:
+    Examples:
         >>> RandomCharMove()("The parcel arrived on Monday.")
         'The parcel arrived on nModay.'
     """
@@ -139,7 +139,7 @@ class RandomCharMove(WordEdit):
 class RandomSwapQwerty(WordEdit):
     """Replaces a letter with its neighbour on a QWERTY keyboard.
 
-    Example:
+    Examples:
         >>> RandomSwapQwerty()("The parcel arrived on Monday.")
         'The parcel arrived oj Monday.'
     """
@@ -154,7 +154,7 @@ class RandomSwapQwerty(WordEdit):
 class HomoglyphSwap(WordEdit):
     """Replaces a Latin letter with one from another alphabet that looks the same.
 
-    Example:
+    Examples:
         >>> result = HomoglyphSwap()("parcel")
         >>> result, result.isascii()
         ('parсel', False)
@@ -176,7 +176,7 @@ def _homophones() -> dict[str, list[str]]:
 class HomophoneSwap(WordEdit):
     """Replaces a word with one that sounds the same.
 
-    Example:
+    Examples:
         >>> HomophoneSwap()("I know where it is.")
         'I know wear it is.'
     """
@@ -193,7 +193,7 @@ class HomophoneSwap(WordEdit):
 class WordDeletion(WordEdit):
     """Drops a word, with one space beside it.
 
-    Example:
+    Examples:
         >>> WordDeletion()("The parcel arrived on Monday.")
         'The parcel arrived on.'
     """
@@ -234,7 +234,7 @@ class WordDeletion(WordEdit):
 class RandomSwap(WordEdit):
     """Swaps two neighbouring words.
 
-    Example:
+    Examples:
         >>> RandomSwap()("The parcel arrived on Monday.")
         'The parcel arrived Monday on.'
     """

@@ -45,7 +45,7 @@ class RelationSwap(Rated, register=False):
 class ChangeSynonym(RelationSwap):
     """Replaces words with others that mean the same.
 
-    Example:
+    Examples:
         >>> ChangeSynonym()("We saw a movie.")
         'We saw a film.'
     """
@@ -82,7 +82,7 @@ class _NounSwap(RelationSwap, register=False):
 class ChangeHyponym(_NounSwap):
     """Replaces nouns with narrower ones, such as "comedy" for "movie".
 
-    Example:
+    Examples:
         >>> ChangeHyponym()("We saw a movie.")
         'We saw a sequel.'
     """
@@ -95,7 +95,7 @@ class ChangeHyponym(_NounSwap):
 class ChangeHypernym(_NounSwap):
     """Replaces nouns with broader ones, such as "animal" for "dog".
 
-    Example:
+    Examples:
         >>> ChangeHypernym()("She fed the dog.")
         'She fed the animal.'
     """
@@ -108,7 +108,7 @@ class ChangeHypernym(_NounSwap):
 class ChangeCohyponym(_NounSwap):
     """Replaces nouns with others of their kind, such as one profession for another.
 
-    Example:
+    Examples:
         >>> ChangeCohyponym()("We called a doctor.")
         'We called an architect.'
     """
@@ -121,7 +121,7 @@ class ChangeCohyponym(_NounSwap):
 class WordReplacement(Rated):
     """Replaces nouns and adjectives with everyday ones that have nothing to do with them.
 
-    Example:
+    Examples:
         >>> WordReplacement()("We saw a movie.")
         'We saw a thread.'
     """

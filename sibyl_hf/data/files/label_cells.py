@@ -28,7 +28,7 @@ class LabelCells:
     Args:
         spellings: The spellings that were chosen so far. The splits of one source share them.
 
-    Example:
+    Examples:
         >>> cells = LabelCells({})
         >>> cells.see(["Pos", "pos ", "pos ", ""])
         >>> cells.settle()

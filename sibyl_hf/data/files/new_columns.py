@@ -34,7 +34,7 @@ def add_columns(
     Returns:
         The name that each new column got. One that the source already has gets the prefix `sibyl_`.
 
-    Example:
+    Examples:
         >>> def lengths(batch):
         ...     return {"length": [len(text) for text in batch["text"]]}
         >>> add_columns(open_source("in.xlsx"), Output("out.xlsx"), lengths, {"length": pa.int64()})  # doctest: +SKIP

@@ -22,7 +22,7 @@ class ReadOptions:
         max_rows: Refuse a source with more rows.
         max_bytes: Refuse a file that unpacks to more bytes.
 
-    Example:
+    Examples:
         >>> ReadOptions(text_column=["subject", "body"]).find_text_columns(["Subject", "Body", "Queue"])
         ['Subject', 'Body']
     """

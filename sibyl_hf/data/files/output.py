@@ -42,7 +42,7 @@ class Output:
         overwrite: Whether a file that is already there may be replaced.
         format: The format, where the name does not tell it.
 
-    Example:
+    Examples:
         >>> Output("scored.csv.gz").stated_format
         <Format.CSV: 'csv'>
     """

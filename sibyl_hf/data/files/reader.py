@@ -41,7 +41,7 @@ def open_source(
 ) -> Source:
     """Open the split that is named, or else the first of `prefer` that there is.
 
-    Example:
+    Examples:
         >>> source = open_source("tickets.xlsx", ReadOptions(text_column=["subject", "body"]))  # doctest: +SKIP
         >>> source.rows, source.text_columns  # doctest: +SKIP
         (120, ['Subject', 'Body'])

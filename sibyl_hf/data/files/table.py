@@ -50,7 +50,7 @@ class Shards(Table):
 class Spool(Generic[Item]):
     """Keeps items on disk, so that they can be read many times in flat memory.
 
-    Example:
+    Examples:
         >>> squares = Spool(number**2 for number in range(3))
         >>> list(squares), list(squares)
         ([0, 1, 4], [0, 1, 4])

@@ -27,7 +27,7 @@ class Negation:
 def find_negations(words: Words) -> list[Negation]:
     """Every negation in a text, in order.
 
-    Example:
+    Examples:
         >>> words = Words("It is not cheap, but it works.")
         >>> [negation] = find_negations(words)
         >>> words.phrase(negation.scope.start, negation.scope.stop), negation.denies

@@ -29,7 +29,7 @@ _WORDS_WORTH_AN_OPINION = 50
 def find_opinions(words: Words, negations: list[Negation] | None = None) -> list[Opinion]:
     """Every opinion in a text, in order. Pass its negations if they are known already.
 
-    Example:
+    Examples:
         >>> words = Words("The view is lovely, but the beds are not comfortable.")
         >>> [(words.at(opinion.words), opinion.sign) for opinion in find_opinions(words)]
         [(['lovely'], 1), (['comfortable'], -1)]

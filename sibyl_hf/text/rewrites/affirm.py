@@ -32,7 +32,7 @@ _BE_FOR_SUBJECT = {"i": "am", "you": "are", "we": "are", "they": "are"}
 def remove_negation(words: Words, negation: Negation) -> list[Edit] | None:
     """Edits that make a denial affirmative, or None where that is not safe.
 
-    Example:
+    Examples:
         >>> from sibyl_hf.text.edits import splice
         >>> from sibyl_hf.text.negation import find_negations
         >>> words = Words("She doesn't ever want any tea.")

@@ -48,7 +48,7 @@ _LOOK_BACK = 12
 def expansions(text: str) -> Iterator[list[Edit]]:
     """For each contraction, the edits that write it out.
 
-    Example:
+    Examples:
         >>> list(expansions("Ann's sure it's fine"))
         [[(11, 15, 'it is')]]
     """
@@ -132,7 +132,7 @@ def _has_or_is(words: Words, host: str, last: int) -> str | None:
 def contractions(text: str) -> Iterator[list[Edit]]:
     """For each pair of words that can be contracted, the edit that does so.
 
-    Example:
+    Examples:
         >>> list(contractions("It is what it is"))
         [[(0, 5, "It's")]]
     """

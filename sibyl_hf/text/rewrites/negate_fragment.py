@@ -31,7 +31,7 @@ def negate_fragment(words: Words, opinion: range, end: int) -> list[Edit] | None
         opinion: The positions of the opinion.
         end: Where the phrase stops.
 
-    Example:
+    Examples:
         >>> from sibyl_hf.text.edits import splice
         >>> words = Words("Great battery life.")
         >>> splice(words.text, negate_fragment(words, range(0, 1), 3))

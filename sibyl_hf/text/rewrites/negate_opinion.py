@@ -46,7 +46,7 @@ class NegatedOpinion(NamedTuple):
 def negate_opinion(words: Words, opinion: Opinion) -> NegatedOpinion | None:
     """Negate the clause or the fragment that asserts an opinion. None where no rule surely fits.
 
-    Example:
+    Examples:
         >>> from sibyl_hf.text.edits import splice
         >>> from sibyl_hf.text.opinions import find_opinions
         >>> words = Words("The room was clean and comfortable.")

@@ -49,7 +49,7 @@ def clause_end(words: Words, index: int) -> int:
 def negate_verb(words: Words, index: int) -> list[Edit] | None:
     """Edits that negate the word at `index`, or None unless it surely is a verb with a subject.
 
-    Example:
+    Examples:
         >>> from sibyl_hf.text.edits import splice
         >>> text = "He wants some tea too."
         >>> splice(text, negate_verb(Words(text), 1))

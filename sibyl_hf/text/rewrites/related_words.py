@@ -24,7 +24,7 @@ _PARTICLE_REACH = 4
 def replacements(words: Words, index: int, relation: str) -> list[str]:
     """The words of one of `lexicon.relation`'s tables that fit at a position. Empty when in doubt.
 
-    Example:
+    Examples:
         >>> replacements(Words("We saw the movies"), 3, "synonyms")
         ['films']
     """
