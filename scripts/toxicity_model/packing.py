@@ -29,7 +29,7 @@ Changes = dict[str, Tensor]
 
 def teacher_changes(teacher: PeftModel) -> Changes:
     model = teacher.get_base_model()
-    changes = {}
+    changes: Changes = {}
     for name, layer in model.named_modules():
         if isinstance(layer, LoraLayer):
             up = layer.lora_B["default"].weight.data * layer.scaling["default"]
@@ -42,7 +42,7 @@ def teacher_changes(teacher: PeftModel) -> Changes:
 
 def student_changes(student: PreTrainedModel) -> Changes:
     base = new_student()
-    changes = {}
+    changes: Changes = {}
     for name, weight in student.named_parameters():
         if weight.ndim == 2 and ".encoder." in name:
             changes |= in_eight_bits(name, weight.data.cpu() - base.get_parameter(name).data)

@@ -32,7 +32,7 @@ def with_variants(rows: Sequence[Row], seed: int) -> list[Row]:
     random = Random(seed)
     disguise = Disguiser(seed)
     every = [*rows, *mixtures(rows, seed), *negations(rows, seed)]
-    decorations = [
+    decorations: list[Callable[[str], str]] = [
         sibyl.AddPositiveEmoji(task="topic", seed=seed),
         sibyl.AddNeutralEmoji(task="topic", seed=seed),
         lambda text: f"@{random.choice(_HANDLES)} {text}",

@@ -44,6 +44,6 @@ def fitting_pieces(
 
 def worst_rows(rows: NDArray[np.float64], owners: Sequence[int], column: int) -> NDArray[np.float64]:
     """For each text in order, the row of its piece with the highest value in `column`."""
-    order = np.lexsort((-rows[:, column], owners))
+    order = np.lexsort((-rows[:, column], np.asarray(owners)))
     _, firsts = np.unique(np.asarray(owners)[order], return_index=True)
     return rows[order[firsts]]

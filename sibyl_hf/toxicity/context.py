@@ -17,7 +17,8 @@ def corrected(
     windows: Sequence[Window], theirs: Sequence[Scores], ours: ScoreBook, multi_label: bool, explain: bool
 ) -> list[Verdict]:
     """Each window's verdict: the other scorer's, unless ours changes when the negations are left out."""
-    affirmed = {window: left_out(window.text, found) for window in windows if (found := negations_in(window))}
+    negations = {window: negations_in(window) for window in windows}
+    affirmed = {window: left_out(window.text, negations[window]) for window in windows if negations[window]}
     ours.fetch([text for window, without in affirmed.items() for text in (window.text, without)])
     verdicts = [Verdict(scores) for scores in theirs]
     changed = []
