@@ -45,7 +45,7 @@ def examples_of(page):
 
 
 @pytest.mark.downloads
-@pytest.mark.parametrize("page", filter(examples_of, PAGES), ids=lambda page: page.stem)
+@pytest.mark.parametrize("page", list(filter(examples_of, PAGES)), ids=lambda page: page.stem)
 def test_a_pages_examples_run_as_they_stand_and_print_what_is_shown(page, clone, tiny_folder, capsys):
     names = {"__name__": "__main__"}
     for code, shown in examples_of(page):

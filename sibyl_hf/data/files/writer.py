@@ -113,7 +113,7 @@ def _with_types(schema: pa.Schema, types: Types) -> pa.Schema:
 
 def with_progress(batches: Iterable[Batch], total: int) -> Iterator[Batch]:
     """The same batches, with a progress bar on standard error once they take more than a second."""
-    with tqdm(total=total, unit=" rows", delay=1, disable=None) as bar:
+    with tqdm(total=total, unit=" rows", delay=1) as bar:
         for batch in batches:
             bar.update(row_count(batch))
             yield batch
