@@ -53,5 +53,10 @@ def row_scores(scores: Matrix, labels: Matrix, k: int = 2) -> Matrix:
 
 
 def weighted_top_k_accuracy(predictions: Iterable[Any], references: Iterable[Any], k: int = 2) -> float:
-    """The mean credit of class scores against hard or soft labels."""
+    """The mean credit of class scores against hard or soft labels.
+
+    Examples:
+        >>> weighted_top_k_accuracy([[0.5, 0.2, 0.3]], [[0.7, 0.3, 0.0]])
+        0.7
+    """
     return float(row_scores(*as_matrices(predictions, references), k).mean())

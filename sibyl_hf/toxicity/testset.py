@@ -22,6 +22,12 @@ def negated_test_set(
     A word carries it if it is profane, or toxic by itself. Comments that the scorer does not flag, or
     that have no such word outside a negation, are left out. Each row has `text`, `original` and `words`.
     Many results are still abusive, so this set measures the paper's claim and is no ground truth.
+
+    Examples:
+        >>> def by_keyword(texts):
+        ...     return [0.9 if "stupid" in text else 0.1 for text in texts]
+        >>> negated_test_set(["You are stupid."], by_keyword)[0]["text"]
+        'You are not stupid.'
     """
     detector = ToxicityDetector(scorer, method="base", threshold=threshold, explain=False)
     texts = list(texts)

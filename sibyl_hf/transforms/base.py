@@ -40,7 +40,12 @@ class _Variances(NamedTuple):
 
 
 class Effect(Enum):
-    """What a transform does to a label, by task."""
+    """What a transform does to a label, by task.
+
+    Examples:
+        >>> Effect.TRANSMUTES.by_task["sentiment"]
+        'SIB'
+    """
 
     KEEPS = _Variances(topic="INV", sentiment="INV", other="INV")
     SHIFTS_MEANING = _Variances(topic="INV", sentiment="INV", other=None)
@@ -75,6 +80,11 @@ class Transform(_Configured):
         label_column: The column that holds class indices, names, booleans or soft vectors. "" for no labels.
         multi_label: Whether a row may have several classes. A list of `ClassLabel` says so by itself.
         protect: Phrases, or compiled patterns, to leave alone.
+
+    Examples:
+        >>> from sibyl_hf import ExpandContractions
+        >>> ExpandContractions()({"text": "It's late.", "label": 0})
+        {'text': 'It is late.', 'label': 0}
     """
 
     seed: int = 0

@@ -108,6 +108,7 @@ def submit(page, label, text, button):
 def choose(page, label, option):
     page.get_by_label(label, exact=True).locator("visible=true").click()
     page.get_by_role("option", name=option).click()
+    expect(page.get_by_role("option")).to_have_count(0)  # The list fades out, and the next may have the same options.
 
 
 def upload(page, name, content):
