@@ -55,8 +55,9 @@ def fresh_python(folder):
 def started(target, folder):
     stage(target, folder / "staged")
     program = fresh_python(folder / "env")
-    install = [sys.executable, "-m", "pip", "--python", program, "install", "-q", "--no-deps", "-r", "requirements.txt"]
-    subprocess.run(install, cwd=folder / "staged", check=True)
+    # A dry run checks the requirements, and leaves the page to run on the versions under test.
+    install = [sys.executable, "-m", "pip", "--python", program, "install", "-q", "--no-deps", "--dry-run"]
+    subprocess.run([*install, "-r", "requirements.txt"], cwd=folder / "staged", check=True)
     port = free_port()
     space = Space(f"http://127.0.0.1:{port}", folder / "files")
     environment = {"GRADIO_SERVER_PORT": str(port), "GRADIO_TEMP_DIR": str(space.files), "PYTHONPATH": ""}

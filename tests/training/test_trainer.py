@@ -261,7 +261,10 @@ def test_a_recipe_accumulates_to_the_gradient_of_one_batch(tmp_path, recipe):
         args |= {"optim": "sgd", "learning_rate": 1.0, "max_grad_norm": 0}
         models.append(tiny_model(4, dropout=0))
         make_trainer(tmp_path, topics(2), models[-1], args, transform=recipe).train()
-    assert same_weights(models[0], models[1], 1e-4) and same_weights(models[0], models[2], 1e-4)
+    for model in models[1:]:
+        assert same_weights(models[0].bert, model.bert, 1e-4)
+        # The default solves its head again at the end, and the solver stops a little short of the exact optimum.
+        assert same_weights(models[0], model, 1e-2 if recipe is None else 1e-4)
 
 
 def test_a_row_mixed_beforehand_keeps_its_shares_in_a_short_window(tmp_path):
