@@ -8,6 +8,7 @@ from argparse import Namespace
 from ipaddress import ip_address
 from pathlib import Path
 
+from sibyl_hf.cli.progress import show_progress
 from sibyl_hf.data.errors import InputError, Option
 from sibyl_hf.extras import require
 from sibyl_hf.server.feedback import FeedbackFile
@@ -24,6 +25,7 @@ def serve(args: Namespace) -> None:
     create_app = require("sibyl_hf.server.app", "serve").create_app
     http_server = require("sibyl_hf.server.connections", "serve").http_server
     settings = _settings(args)
+    show_progress()
     scorer = shared_scorer(args.model, args.toxic_label)
     detector = ToxicityDetector(scorer, **options)
     with Scheduler(detector, args.queue) as scheduler:
