@@ -84,6 +84,10 @@ def _as_options(classes: Classes) -> str:
 
 
 def toxicity(args: Namespace) -> None:
+    # This loads transformers, which `augment` has no need of.
+    from sibyl_hf.cli.progress import show_progress
+
+    show_progress()
     output = output_of(args)
     columns = ToxicityColumns(args.model, toxic_label=args.toxic_label, method=args.method, threshold=args.threshold)
     source = open_source(args.input, read_options(args), args.split)
