@@ -84,13 +84,13 @@ def _as_options(classes: Classes) -> str:
 
 
 def toxicity(args: Namespace) -> None:
-    # This loads transformers, which `augment` has no need of.
-    from sibyl_hf.cli.progress import show_progress
-
-    show_progress()
     output = output_of(args)
     columns = ToxicityColumns(args.model, toxic_label=args.toxic_label, method=args.method, threshold=args.threshold)
     source = open_source(args.input, read_options(args), args.split)
     say(describe_texts(source))
+    # This loads transformers, which neither `augment` nor a refusal should wait for.
+    from sibyl_hf.cli.progress import show_progress
+
+    show_progress()
     score_file(source, output, columns, mapper_of(args, uses_model=True))
     say(f"Wrote {source.rows:,} rows to {output}.")

@@ -87,7 +87,9 @@ def test_every_form_gives_the_same_rows(opened, name, content, options):
 
 
 @pytest.mark.parametrize(
-    "content", [CSV.encode(), JSONL.encode(), json.dumps(RECORDS).encode(), workbook(A=GRID)], ids=len
+    "content",
+    [CSV.encode(), JSONL.encode(), json.dumps(RECORDS).encode(), workbook(A=GRID)],
+    ids=["csv", "jsonl", "json", "xlsx"],
 )
 def test_standard_input(monkeypatch, content):
     monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(content)))
