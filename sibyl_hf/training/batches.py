@@ -47,13 +47,18 @@ class Steering:
 
 
 class Tickets(torch.utils.data.Sampler):
-    """An epoch's rows as `epoch * count + row`, so that even a persistent worker knows the epoch."""
+    """An epoch's rows as `epoch * count + row`, so that even a persistent worker knows the epoch.
 
-    def __init__(self, lengths: NDArray[np.integer], seed: int, strategy: str, batch_size: int) -> None:
+    Given the rows' `lengths`, it puts rows of like length in a batch.
+    """
+
+    def __init__(
+        self, count: int, seed: int, shuffle: bool, batch_size: int, lengths: NDArray[np.integer] | None
+    ) -> None:
         self.lengths = lengths
-        self.count = len(lengths)
+        self.count = count
         self.seed = seed
-        self.strategy = strategy
+        self.shuffle = shuffle
         self.batch_size = batch_size
         self.epoch = 0
 
@@ -65,15 +70,17 @@ class Tickets(torch.utils.data.Sampler):
 
     def __iter__(self) -> Iterator[int]:
         generator = np.random.default_rng([self.seed, self.epoch])
-        order = np.arange(self.count) if self.strategy == "sequential" else generator.permutation(self.count)
-        if self.strategy == "group_by_length":
-            order = self._grouped_by_length(order, generator)
+        order = generator.permutation(self.count) if self.shuffle else np.arange(self.count)
+        if self.lengths is not None:
+            order = self._grouped_by_length(order, self.lengths, generator)
         return iter((order + self.epoch * self.count).tolist())
 
-    def _grouped_by_length(self, order: NDArray[np.int64], generator: np.random.Generator) -> NDArray[np.int64]:
+    def _grouped_by_length(
+        self, order: NDArray[np.int64], lengths: NDArray[np.integer], generator: np.random.Generator
+    ) -> NDArray[np.int64]:
         """Batches of like length, in random order. The last, which may be short, stays last."""
         groups = np.arange(self.count) // (self.batch_size * _BATCHES_A_GROUP)
-        order = order[np.lexsort((self.lengths[order], groups))]
+        order = order[np.lexsort((lengths[order], groups))]
         whole = self.count - self.count % self.batch_size
         batches = generator.permutation(order[:whole].reshape(-1, self.batch_size))
         return np.concatenate([batches.ravel(), order[whole:]])

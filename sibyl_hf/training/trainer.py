@@ -378,10 +378,12 @@ class SibylTrainer(RawTextTrainer):
         args = self.args
         self.batches.seed = args.seed  # `hyperparameter_search` sets it anew for each trial.
         seed = args.seed if args.data_seed is None else args.data_seed
-        lengths = self.batches.plain.examples.lengths()[self.batches.labelled]
-        self._tickets = Tickets(lengths, seed, args.train_sampling_strategy, self._train_batch_size)
+        rows = self.batches.labelled
+        strategy = args.train_sampling_strategy
+        lengths = self.batches.plain.examples.lengths()[rows] if strategy == "group_by_length" else None
+        self._tickets = Tickets(len(rows), seed, strategy != "sequential", self._train_batch_size, lengths)
         options = {"drop_last": args.dataloader_drop_last, "persistent_workers": args.dataloader_persistent_workers}
-        return self._loader(self.batches, len(lengths), self._train_batch_size, sampler=self._tickets, **options)
+        return self._loader(self.batches, len(rows), self._train_batch_size, sampler=self._tickets, **options)
 
     def get_eval_dataloader(self, eval_dataset: str | RawRows | None = None) -> DataLoader:
         loader = super().get_eval_dataloader(eval_dataset)
