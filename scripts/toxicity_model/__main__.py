@@ -19,7 +19,8 @@ from scripts.toxicity_model.fitting import fit, restore
 from scripts.toxicity_model.networks import STUDENT_BASE, TEACHER_BASE, new_student, new_teacher
 from scripts.toxicity_model.packing import Changes, calibrated, logits_on, pack, student_changes, teacher_changes
 from scripts.toxicity_model.recipe import STUDENT_ON_LABELS, STUDENT_ON_TEACHER, TEACHER_ROUNDS
-from scripts.toxicity_model.rows import UNKNOWN, Row
+from scripts.toxicity_model.rows import Row
+from sibyl_hf.data.labels import UNKNOWN
 
 
 def train_teacher(corpus: Corpus, runs: Path) -> Changes:

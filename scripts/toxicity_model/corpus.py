@@ -12,9 +12,10 @@ from zlib import crc32
 from scripts.toxicity_model.minimal_pairs import Pair, about_another_group, read_pairs
 from scripts.toxicity_model.overlap import CASES, TestTexts, key, read_test_texts
 from scripts.toxicity_model.recipe import CALIBRATION_ROWS, Round
-from scripts.toxicity_model.rows import HARMLESS, UNKNOWN, Row, labels
+from scripts.toxicity_model.rows import HARMLESS, Row, labels
 from scripts.toxicity_model.sources import SOURCES, read_source
 from scripts.toxicity_model.variants import with_variants
+from sibyl_hf.data.labels import UNKNOWN
 
 KEPT_BACK = 25
 """One text in this many is never trained on. Its own letters decide, so the choice survives changes to the data."""

@@ -18,6 +18,7 @@ from scripts.toxicity_model.recipe import DOUBTFUL
 from scripts.toxicity_model.rows import Row
 from sibyl_hf.defaults import TOXICITY_ATTRIBUTES
 from sibyl_hf.models.devices import default_device, has_bf16
+from sibyl_hf.models.heads import MULTI_LABEL
 from sibyl_hf.models.inference import Scores
 from sibyl_hf.models.stage import Stage
 from sibyl_hf.models.two_stage import TwoStageConfig, save_model
@@ -83,7 +84,7 @@ def pack(small: Changes, large: Changes, folder: Path) -> None:
         doubtful=list(DOUBTFUL),
         id2label=dict(enumerate(TOXICITY_ATTRIBUTES)),
         label2id={name: index for index, name in enumerate(TOXICITY_ATTRIBUTES)},
-        problem_type="multi_label_classification",
+        problem_type=MULTI_LABEL,
         languages=["en"],
     )
     parts = {"small": small, "large": large}

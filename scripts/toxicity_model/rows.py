@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 from datasets import Dataset
 
+from sibyl_hf.data.labels import UNKNOWN
 from sibyl_hf.defaults import TOXICITY_ATTRIBUTES
 from sibyl_hf.text import lexicon
 
-UNKNOWN = -1.0
 HARMLESS = (0.0,) * len(TOXICITY_ATTRIBUTES)
 
 

@@ -7,7 +7,8 @@ from typing import Any
 
 from datasets import load_dataset
 
-from scripts.toxicity_model.rows import HARMLESS, UNKNOWN, Row, has_any, is_rude, labels
+from scripts.toxicity_model.rows import HARMLESS, Row, has_any, is_rude, labels
+from sibyl_hf.data.labels import UNKNOWN
 from sibyl_hf.defaults import TOXICITY_ATTRIBUTES
 
 Record = Mapping[str, Any]

@@ -9,7 +9,8 @@ from random import Random
 from datasets import Dataset
 
 import sibyl_hf as sibyl
-from scripts.toxicity_model.rows import UNKNOWN, Row, as_dataset, has_any, is_rude, labels, plain_insults, words_of
+from scripts.toxicity_model.rows import Row, as_dataset, has_any, is_rude, labels, plain_insults, words_of
+from sibyl_hf.data.labels import UNKNOWN
 from sibyl_hf.text.negation import has_cue
 
 DISGUISED = 0.12

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from sibyl_hf.data.label_values import plain
 from sibyl_hf.data.labels import Classes
 
 Matrix = NDArray[np.float64]
@@ -17,7 +18,8 @@ _TIE = 1e-6
 
 def as_matrices(predictions: Iterable[Any], references: Iterable[Any]) -> tuple[Matrix, Matrix]:
     """Check scores and hard or soft labels, and give both as rows by classes."""
-    scores, labels = _plain(predictions), _plain(references)
+    scores: list[Any] = list(map(plain, predictions))
+    labels = list(map(plain, references))
     if not scores or not labels:
         raise ValueError("The predictions or references are empty.")
     if len(scores) != len(labels):
@@ -35,10 +37,6 @@ def as_matrices(predictions: Iterable[Any], references: Iterable[Any]) -> tuple[
     if None in vectors:
         raise ValueError(f"Row {vectors.index(None)}: the reference has no label (it is -1, null or NaN).")
     return matrix, np.array(vectors)
-
-
-def _plain(rows: Iterable[Any]) -> list[Any]:
-    return [row.tolist() if hasattr(row, "tolist") else row for row in rows]
 
 
 def row_scores(scores: Matrix, labels: Matrix, k: int = 2) -> Matrix:

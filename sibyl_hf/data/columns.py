@@ -18,7 +18,7 @@ ColumnTypes = Mapping[str, object]
 """Each column's `datasets` feature, or None where its type is not known."""
 
 _USUAL_TEXT_COLUMNS = (("text", "text_pair"), ("text",), ("premise", "hypothesis"), ("sentence1", "sentence2"))
-_USUAL_LABEL_COLUMNS = ("label", "labels")
+USUAL_LABEL_COLUMNS = ("label", "labels")
 LABEL_LIKE_NAMES = frozenset(
     {"label", "labels", "sentiment", "polarity", "class", "category", "topic", "target", "rating", "stars", "y"}
 )
@@ -61,7 +61,7 @@ def find_label_column(columns: Collection[str], name: str | None) -> str | None:
     if not name:
         return None
     if name == "label":
-        return next((usual for usual in _USUAL_LABEL_COLUMNS if usual in columns), None)
+        return next((usual for usual in USUAL_LABEL_COLUMNS if usual in columns), None)
     require_column(columns, name, "label_column")
     return name
 
@@ -79,5 +79,5 @@ def check_no_other_labels(
                     Option("label_column"),
                     " with its name, or an empty one if it is no label.",
                 )
-        elif column != label_column and label_column in _USUAL_LABEL_COLUMNS and name in _USUAL_LABEL_COLUMNS:
+        elif column != label_column and label_column in USUAL_LABEL_COLUMNS and name in USUAL_LABEL_COLUMNS:
             raise InputError(f"The column {column!r} looks like a label, and would go stale. Remove one.")

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from sibyl_hf.data.class_finding import find_classes
 from sibyl_hf.data.columns import (
+    USUAL_LABEL_COLUMNS,
     ColumnTypes,
     TextColumns,
     arrow_column,
@@ -71,13 +72,13 @@ class Schema:
         if self.label_column is None:
             require_column(self.split.column_names, "label", "label_column")
         if self.classes is None:
-            raise InputError("No row has a label, so the classes are unknown. Pass ", Option("classes"), ".")
+            raise unknown_classes()
         return LabelColumn.read(self.split, str(self.label_column), self.classes)
 
     def on(self, split: Dataset) -> Schema:
         """The same meaning for other rows, such as a test split or a sample. They may lack labels."""
         column = self.label_column if self.label_column in split.column_names else None
-        if self.label_column in ("label", "labels"):
+        if self.label_column in USUAL_LABEL_COLUMNS:
             column = find_label_column(split.column_names, "label")
         feature = split.features.get(column)
         classes = self.classes and spelled_as(self.classes, feature)
@@ -123,6 +124,10 @@ class Schema:
         if unlabelled:
             lines.append(f"Rows without a label: {unlabelled:,}.")
         return "\n".join(lines)
+
+
+def unknown_classes() -> InputError:
+    return InputError("No row has a label, so the classes are unknown. Pass ", Option("classes"), ".")
 
 
 def resolve_schema(
@@ -180,7 +185,7 @@ def _as_splits(data: Dataset | Sequence[Dataset] | Mapping[str, Dataset]) -> lis
 
 def _label_columns(splits: list[Dataset], column: str) -> list[tuple[Dataset, str]]:
     """Each split that has labels, with its name for them."""
-    spellings = (column, "label", "labels") if column in ("label", "labels") else (column,)
+    spellings = (column, *USUAL_LABEL_COLUMNS) if column in USUAL_LABEL_COLUMNS else (column,)
     found = [(split, next((name for name in spellings if name in split.column_names), None)) for split in splits]
     return [(split, name) for split, name in found if name]
 

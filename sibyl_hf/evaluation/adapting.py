@@ -18,9 +18,10 @@ from sibyl_hf.evaluation.progress import logger
 from sibyl_hf.evaluation.report import PAGE_FILES, Report
 from sibyl_hf.evaluation.scoring import evaluation_report
 from sibyl_hf.evaluation.sources import Data, DataOptions, Sources, decision_rows
-from sibyl_hf.evaluation.subject import joined, shown_name
+from sibyl_hf.evaluation.subject import shown_name
 from sibyl_hf.evaluation.thresholds import DEFAULT_THRESHOLD
 from sibyl_hf.evaluation.trained_rows import TRAINED_ROWS_FILE, checksums, save_trained_rows
+from sibyl_hf.models.inputs import joined
 from sibyl_hf.toxicity.adaptation import SAVED_FILES, adapt
 from sibyl_hf.toxicity.scorers import SAVED_OPTIONS, is_own_model
 

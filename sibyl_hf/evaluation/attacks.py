@@ -23,8 +23,9 @@ from sibyl_hf.evaluation.defects import check_one_class_a_row
 from sibyl_hf.evaluation.report import REPORT_FILES, Kind, Report, check_report_folder, failure, worst_first
 from sibyl_hf.evaluation.sources import Data, DataOptions, source_rows
 from sibyl_hf.evaluation.statistics import wilson
-from sibyl_hf.evaluation.subject import ModelLike, Subject, as_subject, joined
+from sibyl_hf.evaluation.subject import ModelLike, Subject, as_subject
 from sibyl_hf.models.inference import Scores
+from sibyl_hf.models.inputs import joined
 from sibyl_hf.text import grammar as g
 from sibyl_hf.text import lexicon
 from sibyl_hf.text.edits import splice

@@ -16,7 +16,7 @@ from sibyl_hf.data.columns import Text
 from sibyl_hf.data.label_column import APPLIES_FROM
 from sibyl_hf.extras import require
 from sibyl_hf.models.inference import Scores, embeddings, load, unit_rows
-from sibyl_hf.models.inputs import JOINER
+from sibyl_hf.models.inputs import joined
 from sibyl_hf.training.examples import Examples
 
 Predictor: TypeAlias = Callable[[Sequence[Text]], Scores]
@@ -47,13 +47,13 @@ def train_setfit(rows: Examples, model: str, seed: int, max_steps: int = -1) -> 
     setfit = require("setfit", "setfit")
     strategy = "one-vs-rest" if rows.classes.multi_label else None
     classifier = setfit.SetFitModel.from_pretrained(model, multi_target_strategy=strategy)
-    texts = _joined([rows.text(row) for row in range(len(rows))])
+    texts = [joined(rows.text(row)) for row in range(len(rows))]
     dataset = Dataset.from_dict({"text": texts, "label": _targets(rows).tolist()})
     with TemporaryDirectory() as folder:
         quiet = {"save_strategy": "no", "show_progress_bar": False, "report_to": "none"}
         arguments = setfit.TrainingArguments(folder, seed=seed, max_steps=max_steps, **quiet)
         setfit.Trainer(classifier, arguments, dataset).train()
-    return lambda texts: _for_all_classes(classifier.predict_proba(_joined(texts), as_numpy=True), rows)
+    return lambda texts: _for_all_classes(classifier.predict_proba(list(map(joined, texts)), as_numpy=True), rows)
 
 
 def _targets(rows: Examples) -> np.ndarray:
@@ -70,7 +70,3 @@ def _for_all_classes(probabilities: Scores, rows: Examples) -> Scores:
     full = np.zeros((len(probabilities), rows.classes.count))
     full[:, np.unique(rows.row_classes)] = probabilities
     return full
-
-
-def _joined(texts: Sequence[Text]) -> list[str]:
-    return [text if isinstance(text, str) else JOINER.join(text) for text in texts]

@@ -12,8 +12,8 @@ from sibyl_hf.data.errors import InputError, Option
 from sibyl_hf.data.labels import Vector, checked_task, implied_task
 from sibyl_hf.evaluation.class_scores import Flags, Numbers
 from sibyl_hf.evaluation.sources import Sources
-from sibyl_hf.evaluation.subject import Classifier, Subject, joined
-from sibyl_hf.models.inputs import token_limit
+from sibyl_hf.evaluation.subject import Classifier, Subject
+from sibyl_hf.models.inputs import joined, token_limit
 from sibyl_hf.text.opinions import find_opinions
 from sibyl_hf.text.words import Words
 from sibyl_hf.training.window import TokenWindow

@@ -15,7 +15,8 @@ from sibyl_hf.data.files.table import Batch
 from sibyl_hf.evaluation.decisions import Rule
 from sibyl_hf.evaluation.moderation import VERDICTS
 from sibyl_hf.evaluation.sources import without_nulls
-from sibyl_hf.evaluation.subject import Subject, as_subject, joined
+from sibyl_hf.evaluation.subject import Subject, as_subject
+from sibyl_hf.models.inputs import joined
 
 _DIGITS = 4
 

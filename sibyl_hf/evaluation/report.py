@@ -19,7 +19,7 @@ from sibyl_hf.data.guard import claim_folder
 from sibyl_hf.data.labels import Vector
 from sibyl_hf.evaluation import page, summaries
 from sibyl_hf.evaluation.class_scores import Numbers
-from sibyl_hf.evaluation.subject import joined
+from sibyl_hf.models.inputs import joined
 
 FORMAT = "sibyl-hf/report"
 VERSION = 1

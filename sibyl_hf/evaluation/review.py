@@ -11,9 +11,10 @@ from sklearn.feature_extraction.text import HashingVectorizer
 
 from sibyl_hf.data.columns import Text
 from sibyl_hf.evaluation.class_scores import Numbers
-from sibyl_hf.evaluation.subject import Classifier, Subject, joined
+from sibyl_hf.evaluation.subject import Classifier, Subject
 from sibyl_hf.models.heads import encoder_of
 from sibyl_hf.models.inference import embeddings, unit_rows
+from sibyl_hf.models.inputs import joined
 
 CANDIDATES_A_PICK = 20
 _MOST_CANDIDATES = 5000

@@ -26,9 +26,10 @@ from sibyl_hf.evaluation.decisions import Rule
 from sibyl_hf.evaluation.report import Kind, Report, check_report_folder
 from sibyl_hf.evaluation.sources import Data, DataOptions, Sources, source_rows
 from sibyl_hf.evaluation.statistics import wilson
-from sibyl_hf.evaluation.subject import ModelLike, Subject, as_subject, joined
+from sibyl_hf.evaluation.subject import ModelLike, Subject, as_subject
 from sibyl_hf.evaluation.thresholds import threshold_table
 from sibyl_hf.evaluation.trained_rows import were_trained_on
+from sibyl_hf.models.inputs import joined
 
 MISTAKES_KEPT = 1000
 _CHARACTERS_KEPT = 2000

@@ -21,7 +21,7 @@ from sibyl_hf.evaluation.decisions import Rule
 from sibyl_hf.evaluation.moderation import TOXIC, VERDICTS
 from sibyl_hf.models.heads import classes_of
 from sibyl_hf.models.inference import Scores, is_multi_label, load_classifier, probabilities
-from sibyl_hf.models.inputs import JOINER, trained_text_columns
+from sibyl_hf.models.inputs import joined, trained_text_columns
 from sibyl_hf.models.two_stage import TwoStageClassifier
 from sibyl_hf.toxicity.detector import ToxicityDetector
 from sibyl_hf.toxicity.scorers import classifier_scorer
@@ -184,8 +184,3 @@ def shown_name(source: str) -> str:
     if not source:
         return "a classifier"
     return Path(source).resolve().name if Path(source).exists() else source
-
-
-def joined(text: Text) -> str:
-    """A row's text as one string, with a line for each text column."""
-    return text if isinstance(text, str) else JOINER.join(text)

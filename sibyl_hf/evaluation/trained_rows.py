@@ -11,7 +11,8 @@ from xxhash import xxh3_64_intdigest
 
 from sibyl_hf.data.columns import Text
 from sibyl_hf.evaluation.class_scores import Flags
-from sibyl_hf.evaluation.subject import Subject, joined
+from sibyl_hf.evaluation.subject import Subject
+from sibyl_hf.models.inputs import joined
 
 TRAINED_ROWS_FILE = "trained_rows.npy"
 Checksums = NDArray[np.uint64]

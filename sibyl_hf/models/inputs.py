@@ -17,6 +17,11 @@ JOINER = "\n"
 _USUAL_POSITIONS = 512
 
 
+def joined(text: Text) -> str:
+    """A row's text as one string, with a line for each text column."""
+    return text if isinstance(text, str) else JOINER.join(text)
+
+
 def takes_pairs(tokenizer: PreTrainedTokenizerBase) -> bool:
     """Whether the tokenizer marks where a second text starts. GPT-2's would run the two together."""
     return bool(tokenizer.num_special_tokens_to_add(pair=True) > tokenizer.num_special_tokens_to_add(pair=False))

@@ -13,7 +13,7 @@ from sibyl_hf.data.label_column import APPLIES_FROM, column_values
 from sibyl_hf.data.label_values import UNLABELLED, plain
 from sibyl_hf.data.labels import UNKNOWN, Classes
 from sibyl_hf.data.pool import Pool, TextColumn
-from sibyl_hf.data.schema import TOKEN_COLUMN, Schema, resolve_schema
+from sibyl_hf.data.schema import TOKEN_COLUMN, Schema, resolve_schema, unknown_classes
 from sibyl_hf.transforms.mapping.echoes import Echo, find_echoes
 from sibyl_hf.transforms.rows import Applicable, Rows, Setting
 
@@ -157,7 +157,7 @@ def bind(transform: Applicable, schema: Schema, column_types: ColumnTypes | None
     moves = schema.label_column is not None and transform.moves_label(schema.task)
     if moves and schema.classes is None:
         if schema.split is not None:
-            raise InputError("No row has a label, so the classes are unknown. Pass ", Option("classes"), ".")
+            raise unknown_classes()
         pool = "pool= with the whole split, or " if transform.mixes else ""
         unseen = f"{transform.name} cannot see the dataset, so its classes are unknown. Pass {pool}"
         raise InputError(unseen, Option("classes"), ".")
