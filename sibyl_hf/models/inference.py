@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 import torch
@@ -17,15 +17,24 @@ from sibyl_hf.defaults import model_path
 from sibyl_hf.models.devices import default_device, has_bf16, precision
 from sibyl_hf.models.heads import MULTI_LABEL, encoder_of
 from sibyl_hf.models.inputs import Tokens, token_limit, tokenise
+from sibyl_hf.models.onednn import onednn_linears
 from sibyl_hf.models.shared import mean_pool
 
 if TYPE_CHECKING:
     from transformers import PreTrainedConfig, PreTrainedModel, PreTrainedTokenizerBase
 
 Scores = NDArray[np.float64]
+Inputs = dict[str, torch.Tensor]
+"""A padded batch, as a model takes it."""
+Reader = Callable[[Inputs], torch.Tensor]
+"""Runs a model on a batch, and gives a row of numbers for each text."""
+
 CPU_TOKENS_A_BATCH = 1024
+"""Enough to keep a core's multipliers busy. Larger batches would only hold more padding."""
 GPU_TOKENS_A_BATCH = 16_384
 _PROMPTS_A_BATCH = 16
+_LEAST_LENGTH = 1e-12
+"""What a vector of zeros is divided by."""
 
 
 def sorted_batches(lengths: Sequence[int], budget: int) -> Iterator[list[int]]:
@@ -40,43 +49,58 @@ def sorted_batches(lengths: Sequence[int], budget: int) -> Iterator[list[int]]:
         yield batch
 
 
+def can_pad(model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase) -> bool:
+    """Models such as GPT-2 come without a padding token, and so read one row at a time."""
+    return tokenizer.pad_token_id is not None and getattr(model.config, "pad_token_id", 0) is not None
+
+
+def padded(model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase, rows: Sequence[Tokens]) -> Inputs:
+    """Rows of tokens as one batch, on the model's device."""
+    arrays = tokenizer.pad(list(rows), padding=can_pad(model, tokenizer), return_tensors="np")
+    return {name: torch.from_numpy(array).to(model.device) for name, array in arrays.items()}
+
+
 def run_batches(
-    model: Any,
-    tokenizer: Any,
+    model: PreTrainedModel,
+    tokenizer: PreTrainedTokenizerBase,
     token_ids: Sequence[Sequence[int]] | Sequence[Tokens],
-    read: Callable[[dict[str, torch.Tensor]], torch.Tensor],
+    read: Reader,
     bf16: bool | None = None,
 ) -> Scores:
     """`read`'s row for each token sequence, in the order given."""
     budget = CPU_TOKENS_A_BATCH if model.device.type == "cpu" else GPU_TOKENS_A_BATCH
-    can_pad = tokenizer.pad_token_id is not None and getattr(model.config, "pad_token_id", 0) is not None
-    if not can_pad:
-        budget = 0  # Models such as GPT-2 come without a padding token, and so read one row at a time.
-    rows = [row if isinstance(row, dict) else {"input_ids": row} for row in token_ids]
+    rows = [row if isinstance(row, dict) else {"input_ids": list(row)} for row in token_ids]
+    lengths = [len(row["input_ids"]) for row in rows]
     order: list[int] = []
     parts = []
     was_training = model.training
     model.eval()
-    with torch.no_grad(), precision(model.device, bf16):
-        for batch in sorted_batches([len(row["input_ids"]) for row in rows], budget):
-            inputs = tokenizer.pad([rows[index] for index in batch], padding=can_pad, return_tensors="np")
-            tensors = {name: torch.from_numpy(array).to(model.device) for name, array in inputs.items()}
-            parts.append(read(tensors).float().cpu().numpy())
-            order += batch
-    model.train(was_training)
+    try:
+        with torch.no_grad(), precision(model.device, bf16):
+            for batch in sorted_batches(lengths, budget if can_pad(model, tokenizer) else 0):
+                inputs = padded(model, tokenizer, [rows[index] for index in batch])
+                parts.append(read(inputs).float().cpu().numpy())
+                order += batch
+    finally:
+        model.train(was_training)
     return np.concatenate(parts).astype(np.float64)[np.argsort(order)]
 
 
-def _run(
+def _run_texts(
     model: PreTrainedModel,
     tokenizer: PreTrainedTokenizerBase,
     texts: Sequence[Text],
     max_length: int | None,
-    read: Callable[[dict[str, torch.Tensor]], torch.Tensor],
+    read: Reader,
     bf16: bool | None = None,
 ) -> Scores:
+    def read_quickly(inputs: Inputs) -> torch.Tensor:
+        is_fp32_on_a_cpu = model.device.type == "cpu" and not torch.is_autocast_enabled("cpu")
+        with onednn_linears(is_fp32_on_a_cpu):
+            return read(inputs)
+
     limit = max_length or token_limit(model, tokenizer)
-    return run_batches(model, tokenizer, tokenise(tokenizer, texts, limit), read, bf16)
+    return run_batches(model, tokenizer, tokenise(tokenizer, texts, limit), read_quickly, bf16)
 
 
 def is_multi_label(config: PreTrainedConfig) -> bool:
@@ -93,35 +117,40 @@ def probabilities(
 ) -> Scores:
     """A classifier's probabilities for each text. Those of a multi-label model need not sum to 1."""
 
-    def read(inputs: dict[str, torch.Tensor]) -> torch.Tensor:
+    def read(inputs: Inputs) -> torch.Tensor:
         logits = model(**inputs).logits.float()
         return logits.sigmoid() if is_multi_label(model.config) else logits.softmax(-1)
 
-    return _run(model, tokenizer, texts, max_length, read, bf16)
+    return _run_texts(model, tokenizer, texts, max_length, read, bf16)
 
 
-def embeddings(model: Any, tokenizer: Any, texts: Sequence[Text], max_length: int | None = None) -> Scores:
+def embeddings(
+    model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase, texts: Sequence[Text], max_length: int | None = None
+) -> Scores:
     """The mean of the encoder's last hidden states for each text."""
 
-    def read(inputs: dict[str, torch.Tensor]) -> torch.Tensor:
+    def read(inputs: Inputs) -> torch.Tensor:
         return mean_pool(encoder_of(model)(**inputs)[0], inputs["attention_mask"])
 
-    return _run(model, tokenizer, texts, max_length, read)
+    return _run_texts(model, tokenizer, texts, max_length, read)
 
 
 def unit_rows(vectors: Scores) -> Scores:
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
+    """Each row, scaled to a length of 1."""
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), _LEAST_LENGTH)
 
 
-def prefer_fast_attention(model: Any, bf16: bool | None = None) -> Any:
+def prefer_fast_attention(model: PreTrainedModel, bf16: bool | None = None) -> PreTrainedModel:
     """On a CPU, PyTorch's fused attention is slower in bfloat16 than the plain one."""
     if model.device.type == "cpu" and has_bf16("cpu") and bf16 is not False:
         model.set_attn_implementation("eager")
     return model
 
 
-def load(name: str, kind: str = "AutoModelForSequenceClassification", **options: Any) -> tuple[Any, Any]:
-    """A model on the best device, and its tokenizer."""
+def load(
+    name: str, kind: str = "AutoModelForSequenceClassification", **options: object
+) -> tuple[PreTrainedModel, PreTrainedTokenizerBase]:
+    """A model on the best device, and its tokenizer. `kind` names the class of transformers that loads it."""
     import transformers
 
     name = model_path(name)
@@ -149,12 +178,12 @@ if hasattr(os, "register_at_fork"):
 
 def generate(name: str, prompts: Sequence[str], max_new_tokens: int, count: int = 1) -> list[list[str]]:
     """A seq2seq model's best outputs for each prompt. Without sampling, and in fp32, a batch does not affect them."""
+    search = {"do_sample": False, "num_beams": count, "num_return_sequences": count, "no_repeat_ngram_size": 2}
     outputs: list[str] = []
     for start in range(0, len(prompts), _PROMPTS_A_BATCH):
         model, tokenizer = load_shared(name, "AutoModelForSeq2SeqLM")
         batch = list(prompts[start : start + _PROMPTS_A_BATCH])
         inputs = tokenizer(batch, padding=True, truncation=True, return_tensors="pt").to(model.device)
-        search = {"do_sample": False, "num_beams": count, "num_return_sequences": count, "no_repeat_ngram_size": 2}
         tokens = model.generate(**inputs, max_new_tokens=max_new_tokens, **search)
         outputs += tokenizer.batch_decode(tokens, skip_special_tokens=True)
     return [outputs[start : start + count] for start in range(0, len(outputs), count)]

@@ -11,6 +11,7 @@ from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 from sibyl_hf.models.devices import precision
 from sibyl_hf.models.inference import Scores, run_batches
+from sibyl_hf.models.onednn import OneDnnLinear
 from sibyl_hf.models.pieces import fitting_pieces, worst_rows
 from sibyl_hf.models.shared import mean_pool
 from sibyl_hf.models.short_attention import fix_positions, shorten_attention
@@ -71,16 +72,6 @@ class Stage(nn.Module):
             logits = self.network.classifier(pooler(layers[-1].float()))
         means = [mean_pool(layers[index].float(), inputs["attention_mask"]) for index in DESCRIBING_LAYERS]
         return torch.cat([logits, *means], dim=1)
-
-
-class OneDnnLinear(nn.Linear):
-    """In fp32, PyTorch multiplies with Intel's MKL. On AMD's processors, its other library is nearly twice as fast."""
-
-    def forward(self, inputs: Tensor) -> Tensor:
-        has_both = torch.backends.mkl.is_available() and torch.backends.mkldnn.is_available()
-        if has_both and torch.backends.mkldnn.enabled and inputs.is_cpu:
-            return super().forward(inputs.to_mkldnn()).to_dense()
-        return super().forward(inputs)
 
 
 def _load_quietly(base: str, **hub_options: object) -> nn.Module:

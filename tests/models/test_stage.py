@@ -2,8 +2,8 @@ import pytest
 import torch
 from transformers import DebertaV2Config, DebertaV2Model
 
+from sibyl_hf.models.onednn import OneDnnLinear
 from sibyl_hf.models.short_attention import ShortAttention, fix_positions, shorten_attention
-from sibyl_hf.models.stage import OneDnnLinear
 from sibyl_hf.models.weight_changes import apply_changes, in_eight_bits, low_rank
 
 
