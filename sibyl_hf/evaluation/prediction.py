@@ -27,6 +27,7 @@ from sibyl_hf.evaluation.progress import logger
 from sibyl_hf.evaluation.review_marking import marked, rows_to_review
 from sibyl_hf.evaluation.sources import label_column_for, text_columns_for
 from sibyl_hf.evaluation.subject import ModelLike, Subject, as_subject
+from sibyl_hf.training.examples import as_dataset
 
 _SHEETS = (Format.CSV, Format.TSV, Format.XLSX, Format.TXT)
 """Formats whose cells hold no lists."""
@@ -77,7 +78,7 @@ def predict(
     """
     _check_review(review)
     subject = as_subject(model, bf16)
-    rows = data if isinstance(data, Dataset) else _as_dataset(data, subject)
+    rows = data if isinstance(data, Dataset) else _rows_of(data, subject)
     if not len(rows):
         raise InputError("There are no rows to predict.")
     columns = find_text_columns(rows.column_names, text_columns_for(subject, rows.column_names, text_column))
@@ -159,16 +160,14 @@ def _check_review(review: int) -> None:
         raise InputError(Option("review"), f" is a number of rows, not {review}.")
 
 
-def _as_dataset(texts: Sequence[Text], subject: Subject) -> Dataset:
+def _rows_of(texts: Sequence[Text], subject: Subject) -> Dataset:
+    """Plain texts under the column `text`, or tuples of texts under the columns that the model was trained on."""
     rows = [texts] if isinstance(texts, str) else list(texts)
-    if not rows or not isinstance(rows[0], tuple):
-        if len(subject.text_columns or ()) > 1:
-            raise InputError(f"This model reads {subject.text_columns}. Pass a tuple of those texts for each row.")
-        return Dataset.from_dict({"text": rows})
+    has_tuples = bool(rows) and isinstance(rows[0], tuple)
+    if not has_tuples and len(subject.text_columns or ()) > 1:
+        raise InputError(f"This model reads {subject.text_columns}. Pass a tuple of those texts for each row.")
     names = subject.text_columns or ("text", "text_pair")
-    if {len(row) for row in rows} != {len(names)}:
-        raise InputError(f"Each row needs one text for each of {names}.")
-    return Dataset.from_dict(dict(zip(names, zip(*rows, strict=True), strict=True)))
+    return as_dataset(rows, names if has_tuples else "text", "the data")
 
 
 def _rule(subject: Subject, threshold: float | None, positive: str | None, any_text: Text) -> Rule:
