@@ -4,7 +4,7 @@ from pathlib import Path
 
 SMALL_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 TOXICITY_MODEL = "toxicity"
-"""The word that names our own toxicity model wherever a model is taken."""
+"""The word that names our own toxicity model wherever this package takes a model. `pipeline` cannot know it."""
 TOXICITY_FOLDER = Path(__file__).parent / "toxicity" / "weights"
 TOXICITY_ATTRIBUTES = ("toxic", "severe_toxic", "obscene", "threat", "insult", "identity_hate")
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Hashable, Iterator
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import replace
+from functools import partial
 from itertools import tee
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -25,8 +25,7 @@ from sibyl_hf.data.label_values import spelled_list
 from sibyl_hf.data.labels import Classes
 from sibyl_hf.data.schema import LabelKind, Schema
 from sibyl_hf.transforms import Transform
-from sibyl_hf.transforms.augmentation import copy_of
-from sibyl_hf.transforms.mapping.binding import Binding, bind, schema_for
+from sibyl_hf.transforms.augmentation import Copier
 
 if TYPE_CHECKING:
     from datasets import Dataset
@@ -37,31 +36,13 @@ POOL_ROWS = 50_000
 
 class _Job(NamedTuple):
     batch: Batch
-    first_row: int
+    places: range
     copy: int
     """Copy 0 is the original."""
 
 
-@dataclass
-class _Copier:
-    """Does one job. It pickles without its binding, which each Ray worker makes again."""
-
-    transform: Transform
-    columns: list[str]
-    sample: Dataset | None
-
-    @cached_property
-    def binding(self) -> Binding:
-        if self.sample is None:
-            return bind(self.transform, schema_for(self.transform, [], dict.fromkeys(self.columns)))
-        return bind(self.transform, schema_for(self.transform, [self.sample]))
-
-    def __reduce__(self) -> tuple[type[_Copier], tuple[Transform, list[str], Dataset | None]]:
-        return _Copier, (self.transform, self.columns, self.sample)
-
-    def __call__(self, job: _Job) -> Batch:
-        places = range(job.first_row, job.first_row + row_count(job.batch))
-        return copy_of(self.binding, job.batch, places, job.copy)
+def _do(copier: Copier, job: _Job) -> Batch:
+    return copier(job.batch, job.places, job.copy)
 
 
 class Augmentation:
@@ -78,7 +59,7 @@ class Augmentation:
         if transform.label_column and transform.may_move_label():
             check_no_other_labels(source.columns, source.label_column)  # The sample below lacks some columns.
         needs_rows = transform.mixes or bool(source.label_column and transform.may_move_label())
-        self._copier = _Copier(transform, source.columns, self._sample() if needs_rows else None)
+        self._copier = Copier(transform, self._sample() if needs_rows else None, source.columns)
         self._binding = self._copier.binding
 
     @property
@@ -164,7 +145,7 @@ class Augmentation:
             nonlocal unchanged
             jobs, originals = tee(self._jobs(copies))
             needed = (job._replace(batch={name: job.batch[name] for name in self._binding.columns}) for job in jobs)
-            for changes, original in zip(mapper(self._copier, needed), originals, strict=True):
+            for changes, original in zip(mapper(partial(_do, self._copier), needed), originals, strict=True):
                 if original.copy:
                     unchanged += self._count_unchanged(original.batch, changes)
                 yield original.batch | changes
@@ -176,10 +157,10 @@ class Augmentation:
 
     def _jobs(self, copies: int) -> Iterator[_Job]:
         for copy in range(copies + 1):
-            first_row = 0
+            places = range(0)
             for batch in self.source.batches(tidy_labels=self._binding.label_column is not None):
-                yield _Job(batch, first_row, copy)
-                first_row += row_count(batch)
+                places = range(places.stop, places.stop + row_count(batch))
+                yield _Job(batch, places, copy)
 
     def _count_unchanged(self, before: Batch, after: Batch) -> int:
         old = zip(*(before[name] for name in self.source.text_columns), strict=True)

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import shlex
 from argparse import Namespace
+from collections.abc import Iterator, Mapping
 from dataclasses import fields
 from typing import Any
 
+from sibyl_hf.cli.arguments.parser import spelled_class_names
 from sibyl_hf.cli.augmenting import Augmentation
 from sibyl_hf.cli.jobs import score_file
 from sibyl_hf.cli.sources import describe_texts, mapper_of, output_of, read_options, say
@@ -15,7 +17,7 @@ from sibyl_hf.data.files.reader import open_source
 from sibyl_hf.data.files.source import Source
 from sibyl_hf.data.labels import Classes
 from sibyl_hf.toxicity.columns import ToxicityColumns
-from sibyl_hf.transforms import Compose, Sample, Transform, load_transform
+from sibyl_hf.transforms import Compose, Rated, Sample, Transform, load_transform
 from sibyl_hf.transforms.compose import KINDS
 from sibyl_hf.transforms.storage import transform_class
 
@@ -39,11 +41,15 @@ def _transform(args: Namespace) -> Transform:
     shared = {name: getattr(args, name) for name in ("seed", "p", "task", "classes", "protect", "multi_label", "union")}
     names = [name for item in args.transform for name in ([item] if item.endswith(".json") else item.split(","))]
     if len(names) == 1 and not names[0].endswith(".json"):
-        return _step(names[0].strip(), args.rate, shared)
-    return Compose([_step(name.strip(), args.rate, {}) for name in names], **shared)
+        transform = _step(names[0].strip(), shared)
+    else:
+        transform = Compose([_step(name.strip(), {}) for name in names], **shared)
+    if args.rate is not None:
+        _set_rate(transform, args.rate)
+    return transform
 
 
-def _step(name: str, rate: float | None, options: dict[str, Any]) -> Transform:
+def _step(name: str, options: Mapping[str, Any]) -> Transform:
     if name.endswith(".json"):
         return _on_columns(load_transform(name), "text", "label")
     if name.lower() in KINDS:
@@ -51,18 +57,31 @@ def _step(name: str, rate: float | None, options: dict[str, Any]) -> Transform:
     kind = transform_class(name)
     if kind in (Compose, Sample):
         raise InputError("List transforms by name, or use inv, sib or invsib.")
-    # Only word edits have a rate, and only mixtures a union.
-    takes = {field.name for field in fields(kind)}
-    given: dict[str, Any] = options | ({} if rate is None else {"rate": rate})
-    return kind(**{option: value for option, value in given.items() if option in takes})
+    takes = {field.name for field in fields(kind)}  # Only mixtures have a union.
+    return kind(**{option: value for option, value in options.items() if option in takes})
+
+
+def _with_its_steps(transform: Transform) -> Iterator[Transform]:
+    yield transform
+    if isinstance(transform, Compose):
+        for step in transform.transforms:
+            yield from _with_its_steps(step)
+
+
+def _set_rate(transform: Transform, rate: float) -> None:
+    """The option wins over a rate that was saved."""
+    rated = [step for step in _with_its_steps(transform) if isinstance(step, Rated | Sample)]
+    for step in rated:
+        step.rate = rate
+    if not rated:
+        say("--rate has no effect, since none of these transforms edits a share of the words.")
 
 
 def _on_columns(transform: Transform, text_column: str | tuple[str, ...], label_column: str) -> Transform:
     """The command's options and the file say where the text and the labels are, whatever a saved transform says."""
-    transform.text_column = text_column
-    transform.label_column = label_column
-    for step in getattr(transform, "transforms", ()):
-        _on_columns(step, text_column, label_column)
+    for step in _with_its_steps(transform):
+        step.text_column = text_column
+        step.label_column = label_column
     return transform
 
 
@@ -78,7 +97,7 @@ def _point_at(transform: Transform, source: Source, args: Namespace) -> None:
 
 def _as_options(classes: Classes) -> str:
     """The options that tell another command what a vector's numbers stand for."""
-    names = ",".join(classes.names) if classes.names else str(classes.count)
+    names = spelled_class_names(classes.names) if classes.names else str(classes.count)
     flag = f"--classes={shlex.quote(names)}"
     return f"{flag} --multi-label" if classes.multi_label else flag
 

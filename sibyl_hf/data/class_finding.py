@@ -10,6 +10,7 @@ from dataclasses import replace
 from sibyl_hf.data.errors import InputError, Option
 from sibyl_hf.data.label_values import (
     JOINERS,
+    SEPARATORS,
     UNLABELLED,
     is_missing,
     separator_in,
@@ -24,7 +25,6 @@ from sibyl_hf.data.polarity import star_counts
 MAX_CLASSES = 100_000
 _MULTI_HOT_VALUES = (0, 1, UNLABELLED, None)
 _FRACTION = re.compile(r"0?[.,]\d+|\d(?:\.\d+)?[eE]-\d+")
-_NEVER_IN_A_NAME = (";", "|")
 
 
 def find_classes(
@@ -48,7 +48,7 @@ def find_classes(
         # After `augment`, the train split holds vectors, and the other splits still hold their own spellings.
         return _single_classes([value for value in values if not isinstance(value, list)], known, model)
     if not (stated and stated.names):
-        _refuse_several_in_a_cell(values)
+        _refuse_several_in_a_cell(values, model)
     return _single_classes(values, stated, model)
 
 
@@ -224,24 +224,45 @@ def _minus_one_is_unclear(numbers: set[int]) -> InputError:
     )
 
 
-def _refuse_several_in_a_cell(values: Collection[object]) -> None:
-    """A cell such as `Billing; Account` would otherwise become a class of its own."""
-    cells = [value for value in values if isinstance(value, str)]
-    alone = {cell.strip().casefold() for cell in cells}
-    for separator in JOINERS:
-        split = {cell: split_names(cell.casefold(), separator) for cell in cells}
+def _joined_names(values: Collection[object], model: Classes | None) -> str | None:
+    """A value that looks like several classes joined, if there is one. A model's own class names do not."""
+    cells = {value.strip().casefold(): value for value in values if isinstance(value, str)}
+    for joiner in JOINERS:
+        split = {cell: split_names(cell, joiner) for cell in cells}
         uses = Counter(name for names in split.values() for name in set(names))
         for cell, names in split.items():
-            # "Shipping, returns" may well be one name, unless each part is a class too.
-            repeated = separator in _NEVER_IN_A_NAME and any(uses[name] > 1 for name in names)
-            if len(names) > 1 and (repeated or alone.issuperset(names)):
-                raise InputError(
-                    f"The label {cell!r:.80} looks like several classes. If a row may have several, pass ",
-                    Option("multi_label", True),
-                    ". If it is one class, list all the classes in ",
-                    Option("classes"),
-                    ".",
-                )
+            if len(names) < 2 or (model and _is_a_name_of(model, cell)):
+                continue
+            # Parts that only ever occur together, as in "Shipping, returns", sort the rows alike either way.
+            shares_a_part = joiner in SEPARATORS and any(uses[name] > 1 for name in names)
+            if shares_a_part or all(name in cells for name in names):
+                return cells[cell]
+    return None
+
+
+def _refuse_several_in_a_cell(values: Collection[object], model: Classes | None) -> None:
+    """A cell such as `Billing; Account` would otherwise become a class of its own."""
+    joined = _joined_names(values, model)
+    if joined:
+        raise InputError(
+            f"The label {joined!r:.80} looks like several classes. If a row may have several, pass ",
+            Option("multi_label", True),
+            ". If it is one class, list all the classes in ",
+            Option("classes"),
+            ".",
+        )
+
+
+def _refuse_another_separator(names: Collection[object], separator: str, model: Classes | None) -> None:
+    """Beside `Billing; Refund`, the cell `Billing, Account` may be two classes or one."""
+    joined = _joined_names(names, model)
+    if joined:
+        raise InputError(
+            f"The label {joined!r:.80} may be one class or several. If it is several, separate them with "
+            f"{separator!r}, as other rows do. If it is one, list all the classes in ",
+            Option("classes"),
+            ".",
+        )
 
 
 def _multi_label_classes(values: Sequence[object], stated: Classes | None, model: Classes | None) -> Classes | None:
@@ -256,7 +277,10 @@ def _multi_label_classes(values: Sequence[object], stated: Classes | None, model
     for member in members:
         if isinstance(member, list | dict):
             raise InputError(f"A label holds {member!r:.60}. A class is a name or a whole number.")
-    members += _split_further([name for cell in cells for name in split_names(cell, separator)])
+    names = _split_further([name for cell in cells for name in split_names(cell, separator)])
+    if not (stated and stated.names):
+        _refuse_another_separator(names, separator, model)
+    members += names
     members += [value for value in values if isinstance(value, int | float)]
     found = _single_classes(_one_spelling_each(members), stated, model)
     return found and replace(found, listed=True)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from sibyl_hf.data.errors import InputError, Option
@@ -18,6 +18,7 @@ ColumnTypes = Mapping[str, object]
 """Each column's `datasets` feature, or None where its type is not known."""
 
 _USUAL_TEXT_COLUMNS = (("text", "text_pair"), ("text",), ("premise", "hypothesis"), ("sentence1", "sentence2"))
+_ROWS_AT_ONCE = 1000
 USUAL_LABEL_COLUMNS = ("label", "labels")
 LABEL_LIKE_NAMES = frozenset(
     {"label", "labels", "sentiment", "polarity", "class", "category", "topic", "target", "rating", "stars", "y"}
@@ -26,6 +27,12 @@ LABEL_LIKE_NAMES = frozenset(
 
 def arrow_column(dataset: Dataset, name: str) -> pa.ChunkedArray:
     return dataset.select_columns([name]).with_format("arrow")[:].column(0)
+
+
+def lazy_cells(dataset: Dataset, name: str) -> Iterator[object]:
+    """A column's cells, for a reader who may stop after the first few."""
+    for table in dataset.select_columns([name]).with_format("arrow").iter(_ROWS_AT_ONCE):
+        yield from table.column(0).to_pylist()
 
 
 def class_names_of(feature: object) -> list[str] | None:
@@ -60,10 +67,15 @@ def find_label_column(columns: Collection[str], name: str | None) -> str | None:
     """The label column, or None for text without one. `labels` stands in for the default name."""
     if not name:
         return None
-    if name == "label":
-        return next((usual for usual in USUAL_LABEL_COLUMNS if usual in columns), None)
-    require_column(columns, name, "label_column")
-    return name
+    if name != "label":
+        require_column(columns, name, "label_column")
+    return same_label_column(columns, name)
+
+
+def same_label_column(columns: Collection[str], name: str | None) -> str | None:
+    """Another split's name for a label column: the same, or else `labels` for `label` and the other way round."""
+    spellings = (name, *USUAL_LABEL_COLUMNS) if name in USUAL_LABEL_COLUMNS else (name,)
+    return next((spelling for spelling in spellings if spelling in columns), None)
 
 
 def check_no_other_labels(

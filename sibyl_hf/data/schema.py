@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from sibyl_hf.data.class_finding import find_classes
+from sibyl_hf.data.class_finding import find_classes, may_count_from_minus_one
 from sibyl_hf.data.columns import (
-    USUAL_LABEL_COLUMNS,
     ColumnTypes,
     TextColumns,
     arrow_column,
@@ -19,10 +18,11 @@ from sibyl_hf.data.columns import (
     find_text_columns,
     is_list,
     require_column,
+    same_label_column,
 )
 from sibyl_hf.data.errors import InputError, Option
 from sibyl_hf.data.label_column import LabelColumn, column_values, spelled_as
-from sibyl_hf.data.label_values import spelled_list
+from sibyl_hf.data.label_values import is_missing, plain, spelled_list, whole_number
 from sibyl_hf.data.labels import Classes, ClassSpec, agreed_classes, checked_task, disagreement, implied_task
 
 if TYPE_CHECKING:
@@ -51,6 +51,7 @@ class Schema:
         classes: The classes. None if there are no labels, or if nothing tells what they are.
         task: "topic", "sentiment" or "other", if it was given or the class names imply it.
         split: The rows described, where they can be seen. A stream's cannot.
+        minus_one_is_unclear: Whether -1 may be a class, and the rows that would tell cannot be seen.
     """
 
     text_columns: tuple[str, ...]
@@ -59,6 +60,7 @@ class Schema:
     classes: Classes | None
     task: str | None
     split: Dataset | None = field(default=None, repr=False)
+    minus_one_is_unclear: bool = False
 
     @property
     def multi_label(self) -> bool:
@@ -77,14 +79,32 @@ class Schema:
 
     def on(self, split: Dataset) -> Schema:
         """The same meaning for other rows, such as a test split or a sample. They may lack labels."""
-        column = self.label_column if self.label_column in split.column_names else None
-        if self.label_column in USUAL_LABEL_COLUMNS:
-            column = find_label_column(split.column_names, "label")
+        column = same_label_column(split.column_names, self.label_column)
         feature = split.features.get(column)
         classes = self.classes and spelled_as(self.classes, feature)
         agreed_classes(classes, _declared(feature))
         texts = () if TOKEN_COLUMN in split.column_names else find_text_columns(split.column_names, self.text_columns)
         return Schema(texts, column, _kind(column, feature, classes, split), classes, self.task, split)
+
+    def starting_with(self, labels: Iterable[object]) -> Schema:
+        """The schema of rows that cannot be seen all at once, given their first labels, if any can be read.
+
+        Under named classes, numbers may be indices, stars, or -1, 0 and 1. Only the labels tell which.
+        """
+        classes = self.classes
+        if classes is None or not classes.named or classes.indexed or classes.multi_label:
+            return self
+        numbers: set[int] = set()
+        for label in map(plain, labels):
+            number = whole_number(label)
+            if number is not None:
+                numbers.add(number)
+            elif not is_missing(label):
+                break
+            if {0, classes.count - 1} <= numbers:  # No numbering but indices has both the first and the last.
+                return self
+        classes = find_classes(list(numbers), classes, None, multi_label=False) or classes
+        return replace(self, classes=classes, minus_one_is_unclear=may_count_from_minus_one(classes))
 
     def check_trainable(self) -> None:
         """Refuse labels from which nothing can be learned."""
@@ -185,8 +205,7 @@ def _as_splits(data: Dataset | Sequence[Dataset] | Mapping[str, Dataset]) -> lis
 
 def _label_columns(splits: list[Dataset], column: str) -> list[tuple[Dataset, str]]:
     """Each split that has labels, with its name for them."""
-    spellings = (column, *USUAL_LABEL_COLUMNS) if column in USUAL_LABEL_COLUMNS else (column,)
-    found = [(split, next((name for name in spellings if name in split.column_names), None)) for split in splits]
+    found = [(split, same_label_column(split.column_names, column)) for split in splits]
     return [(split, name) for split, name in found if name]
 
 

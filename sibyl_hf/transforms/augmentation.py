@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from sibyl_hf.data.draws import fold
 from sibyl_hf.data.errors import InputError, Option
 from sibyl_hf.transforms.base import Transform
 from sibyl_hf.transforms.compose import Compose
-from sibyl_hf.transforms.mapping.binding import Binding, bind, schema_for
+from sibyl_hf.transforms.mapping.binding import Batch, Binding, Columns, bind, schema_for
 
 if TYPE_CHECKING:
     from datasets import Dataset, DatasetDict
@@ -24,28 +26,34 @@ def as_transform(transform: Transform | Sequence[Transform]) -> Transform:
     return Compose(transform)
 
 
-def copy_of(binding: Binding, batch: Mapping[str, Any], places: range, copy: int) -> dict[str, list[Any]]:
-    """A batch's changed columns in one copy. Copy 0 is the original, with its labels as vectors."""
-    if copy:
-        return binding(batch, places, fold(0, f"copy {copy}"))
-    return binding.written(binding.read(batch, places), batch)
+@dataclass
+class Copier:
+    """Makes the copies of a batch. It pickles without its binding, which each worker makes again.
 
+    Attributes:
+        rows: The rows, or a sample of them, which gives the classes and the partners. None if neither is needed.
+        columns: The names of the columns, where there are no `rows` to tell them.
+    """
 
-class _Copier:
-    """Makes one copy under `map`. It pickles without its pool, which each worker maps again."""
+    transform: Transform
+    rows: Dataset | None
+    columns: Sequence[str] = ()
 
-    def __init__(self, transform: Transform, dataset: Dataset, copy: int) -> None:
-        self.transform = transform
-        self.dataset = dataset
-        self.copy = copy
-        self.binding: Binding | None = None
+    @cached_property
+    def binding(self) -> Binding:
+        if self.rows is None:
+            return bind(self.transform, schema_for(self.transform, [], dict.fromkeys(self.columns)))
+        return bind(self.transform, schema_for(self.transform, [self.rows]))
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return _Copier, (self.transform, self.dataset, self.copy)
+    def __reduce__(self) -> tuple[type[Copier], tuple[object, ...]]:
+        return Copier, (self.transform, self.rows, self.columns)
 
-    def __call__(self, batch: Mapping[str, Any], indices: list[int]) -> dict[str, list[Any]]:
-        self.binding = self.binding or bind(self.transform, schema_for(self.transform, [self.dataset]))
-        return copy_of(self.binding, batch, range(indices[0], indices[-1] + 1), self.copy)
+    def __call__(self, batch: Batch, indices: Sequence[int], copy: int) -> Columns:
+        """A batch's changed columns in one copy. Copy 0 is the original, with its labels as vectors."""
+        places = range(indices[0], indices[-1] + 1) if indices else range(0)
+        if copy:
+            return self.binding(batch, places, fold(0, f"copy {copy}"))
+        return self.binding.written(self.binding.read(batch, places))
 
 
 def augment(
@@ -78,14 +86,13 @@ def augment(
         raise InputError(Option("copies"), f" must be a whole number of at least 0, not {copies!r}.")
     if not len(dataset):
         return dataset
-    transform = as_transform(transform)
     plain = dataset.with_format(None)
     features = plain.features.copy()
-    binding = bind(transform, schema_for(transform, [plain]))
-    if binding.writes_vectors:
-        features[binding.label_column] = List(Value("float64"))
+    copier = Copier(as_transform(transform), plain)
+    if copier.binding.writes_vectors:
+        features[copier.binding.label_column] = List(Value("float64"))
     options = {"batched": True, "with_indices": True, "features": features, "num_proc": num_proc}
-    parts = [plain.map(_Copier(transform, plain, copy), **options) for copy in range(copies + 1)]
+    parts = [plain.map(copier, fn_kwargs={"copy": copy}, **options) for copy in range(copies + 1)]
     form = dataset.format
     return concatenate_datasets(parts).with_format(
         form["type"], form["columns"], form["output_all_columns"], **form["format_kwargs"]

@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING
 from sibyl_hf.data.draws import Draws, fold
 from sibyl_hf.data.errors import InputError, Option
 from sibyl_hf.data.labels import Classes, agreed_classes
-from sibyl_hf.transforms.base import TRANSFORMS, Effect, Transform
+from sibyl_hf.transforms.base import TRANSFORMS, Effect, Transform, check_share
+from sibyl_hf.transforms.editing import Rated
 from sibyl_hf.transforms.families import Family
 from sibyl_hf.transforms.mixtures import Mixture
 from sibyl_hf.transforms.rows import Rows, Setting
@@ -90,6 +91,7 @@ class Sample(_Composite, register=False):
     Args:
         kind: "inv", "sib" or "invsib".
         pool: The dataset that mixtures draw partners from. By default, the split being mapped.
+        rate: The share of words to edit, for the transforms that take one. By default, each has its own.
         generative: Also draw transforms that download a model.
         union: Handed to the mixtures. Under `task="other"` they need it, unless the rows are multi-label.
 
@@ -101,10 +103,13 @@ class Sample(_Composite, register=False):
 
     kind: str = field(kw_only=False)
     pool: Dataset | Sequence[str] | None = None
+    rate: float | None = None
     generative: bool = False
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        if self.rate is not None:
+            check_share("rate", self.rate)
         self.kind = str(self.kind).lower()
         if self.kind not in KINDS:
             raise ValueError(f"Sample takes one of {list(KINDS)}, not {self.kind!r}.")
@@ -141,7 +146,14 @@ class Sample(_Composite, register=False):
             if kind.family not in (None, Family.BASELINES)
             if self.generative or not kind.uses_model
         ]
-        return [kind(pool=self.pool) if issubclass(kind, Mixture) else kind() for kind in kinds]
+        return list(map(self._build, kinds))
+
+    def _build(self, kind: type[Transform]) -> Transform:
+        if issubclass(kind, Mixture):
+            return kind(pool=self.pool)
+        if issubclass(kind, Rated) and self.rate is not None:
+            return kind(rate=self.rate)
+        return kind()
 
     def _stages(self, setting: Setting) -> list[list[Transform]]:
         situation = (setting.task, self.pool is not None or setting.partners is not None)

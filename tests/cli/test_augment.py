@@ -12,6 +12,7 @@ from datasets import ClassLabel, Dataset, Features, List, Value
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
+import sibyl_hf as sibyl
 from sibyl_hf.cli import augmenting
 from sibyl_hf.cli.arguments import build_parser
 from sibyl_hf.cli.main import main
@@ -229,3 +230,29 @@ def test_objects_among_labels_give_one_line(tmp_path, capsys):
     (tmp_path / "in.jsonl").write_text('{"text": "a", "label": [{"name": "x"}]}\n')
     assert augment(tmp_path / "in.jsonl", tmp_path / "out.csv", *UNMIXED, "--multi-label") == 2
     assert "A class is a name" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("transform", ["inv", "saved.json"])
+def test_the_rate_reaches_drawn_and_saved_transforms(tmp_path, monkeypatch, transform):
+    monkeypatch.chdir(tmp_path)
+    sibyl.Compose([sibyl.Compose([sibyl.RandomCharDel(rate=0.2)])]).save("saved.json")
+    Path("in.txt").write_text(f"{'table ' * 20}\n" * 20)
+
+    def words_left(rate):
+        assert augment("in.txt", f"{rate}.txt", "--transform", transform, "--task", "topic", "--rate", rate) == 0
+        return "".join(Path(f"{rate}.txt").read_text().splitlines()[20:]).count("table")
+
+    assert words_left("0") == 400 and words_left("1") < 300
+
+
+def test_a_rate_that_nothing_takes_is_reported(tmp_path, capsys):
+    assert augment(write_labels(tmp_path, ["a", "b"]), tmp_path / "out.jsonl", *UNMIXED, "--rate", "0.5") == 0
+    assert "--rate has no effect" in capsys.readouterr().err
+
+
+def test_a_class_name_with_a_comma_is_given_and_printed_in_quotes(tmp_path, capsys):
+    source = write_labels(tmp_path, ["Yes, a lot", "Yes"])
+    assert augment(source, tmp_path / "out.jsonl", *UNMIXED) == 2
+    assert augment(source, tmp_path / "out.jsonl", *UNMIXED, "--classes", 'Yes, "Yes, a lot"') == 0
+    assert """--classes='Yes,"Yes, a lot"'""" in capsys.readouterr().err
+    assert class_names(tmp_path / "out.jsonl")[:2] == [["Yes, a lot"], ["Yes"]]

@@ -52,6 +52,8 @@ def read(labels, **options):
         (["none", "NA", "EU"], None, ["none", "NA", "EU"]),
         (["+", "-"], None, ["+", "-"]),
         (["Shipping, returns", "Billing"], None, ["Shipping, returns", "Billing"]),
+        (["Arts", "Arts & Culture"], None, ["Arts", "Arts & Culture"]),
+        (["Yes, a lot", "Yes, a bit"], ["Yes, a bit", "Yes, a lot"], ["Yes, a lot", "Yes, a bit"]),
         (["true", "false"], ["False", "True"], ["True", "False"]),
     ],
 )
@@ -75,6 +77,9 @@ def test_numbers_are_ordered_by_value_and_only_those_in_use_are_classes():
         ([0.25, 0.5], {}, "no class"),
         (["Billing", "Billing; Account"], {}, "multi_label=True"),
         (["a", "b", "a, b"], {}, "multi_label=True"),
+        (["Billing", "Billing, Account"], {}, "multi_label=True"),
+        (["Billing, Refund", "account,billing"], {}, "multi_label=True"),
+        (["Billing; Refund", "Billing, Account"], {"multi_label": True}, "one class or several.*';'"),
         ([["a"], ["a", "b"]], {}, "multi_label=True"),
         ([[1, 1, 0], [0, 1, 0]], {}, "multi_label=True"),
     ],
@@ -219,3 +224,15 @@ def test_a_split_keeps_its_numbers_beside_a_split_of_vectors(labels, classes):
 def test_counting_many_classes_makes_no_vector_for_each(monkeypatch):
     monkeypatch.delattr(Classes, "one_hot")
     assert resolve_schema(rows_of([f"id{row}" for row in range(5000)])).labels.counts == [1] * 5000
+
+
+def test_a_models_class_names_may_hold_commas():
+    names = ["Yes, a bit", "Yes, a lot"]
+    assert read(names, model_classes=Classes.given(names)) == names
+
+
+@pytest.mark.parametrize("column", ["label", "labels"])
+def test_another_split_is_read_from_the_same_label_column_if_it_has_both(column):
+    both = rows_of(["a", "b"]).add_column("labels", ["b", "a"])
+    schema = resolve_schema(both.select_columns(["text", column]))
+    assert schema.on(both).label_column == column

@@ -27,7 +27,7 @@ def _augment(parser: Parser) -> None:
     text = "transforms to apply in order: names, inv, sib, invsib, or saved JSON files"
     parser.option("--transform", None, text, nargs="+", action="extend", required=True)
     parser.option("--copies", 1, "transformed copies of each row", at_least(0))
-    parser.option("--rate", None, "the share of words to edit", share)
+    parser.option("--rate", None, "the share of words to edit, in every transform that takes one", share)
     parser.option("--p", 1.0, "the share of rows to touch", share)
     parser.option("--protect", None, "phrases to leave alone", nargs="+", action="extend")
     shared.add_labels(parser)

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import csv
+import io
 from argparse import ArgumentParser, ArgumentTypeError
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, NoReturn
 
 
@@ -55,5 +57,14 @@ def share(text: str) -> float:
 
 
 def class_names(text: str) -> list[str] | int:
-    """Names separated by commas, or the number of classes."""
-    return int(text) if text.isdigit() else [name.strip() for name in text.split(",")]
+    """The number of classes, or their names as a row of CSV: a name with a comma in it stands in double quotes."""
+    if text.isdigit():
+        return int(text)
+    return [name.strip() for row in csv.reader(text.splitlines(), skipinitialspace=True) for name in row]
+
+
+def spelled_class_names(names: Sequence[str]) -> str:
+    """What `class_names` reads back."""
+    row = io.StringIO()
+    csv.writer(row, lineterminator="").writerow(names)
+    return row.getvalue()

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING, Any
@@ -11,10 +11,10 @@ from sibyl_hf.data.columns import ColumnTypes, check_no_other_labels, class_name
 from sibyl_hf.data.errors import InputError, Option
 from sibyl_hf.data.label_column import APPLIES_FROM, column_values
 from sibyl_hf.data.label_values import UNLABELLED, plain
-from sibyl_hf.data.labels import UNKNOWN, Classes
-from sibyl_hf.data.pool import Pool, TextColumn
+from sibyl_hf.data.labels import UNKNOWN, Classes, Vector, top_class
+from sibyl_hf.data.pool import Partners, Pool, TextColumn
 from sibyl_hf.data.schema import TOKEN_COLUMN, Schema, resolve_schema, unknown_classes
-from sibyl_hf.transforms.mapping.echoes import Echo, find_echoes
+from sibyl_hf.transforms.mapping.echoes import Echo, Evidence, Move, evidence_in, find_echoes
 from sibyl_hf.transforms.rows import Applicable, Rows, Setting
 
 if TYPE_CHECKING:
@@ -22,17 +22,17 @@ if TYPE_CHECKING:
 
 Batch = Mapping[str, Any]
 """Columns by name. Each is a list, or an array in the dataset's format."""
+Columns = dict[str, list[Any]]
 
 
-@dataclass
+@dataclass(frozen=True)
 class Binding:
     """A transform's view of one pass over one split.
 
     Attributes:
         label_column: Set only where the transform can move the label. Otherwise the column is not touched.
-        echoes: The columns that repeat the label in other words, and so must follow it.
+        echoes: The columns that repeat the label in other words, or may, and so must follow it.
         keeps_booleans: Whether the labels are lists of booleans, to which `map` would cast any number back.
-        refuses_minus_one: Whether -1 may be a class, and the rows that would tell cannot be seen.
     """
 
     transform: Applicable
@@ -41,7 +41,6 @@ class Binding:
     label_column: str | None
     echoes: Sequence[Echo] = ()
     keeps_booleans: bool = False
-    refuses_minus_one: bool = False
 
     @property
     def columns(self) -> list[str]:
@@ -63,14 +62,15 @@ class Binding:
         if self.label_column is None or classes is None:
             return Rows(texts, None, places)
         cells = _as_list(batch[self.label_column])
-        if self.refuses_minus_one and UNLABELLED in map(plain, cells):
+        if self.schema.minus_one_is_unclear and UNLABELLED in map(plain, cells):
             raise InputError(
                 f"The label -1 may be one of {classes}, or may mark an unlabelled row, and {self.transform.name} "
                 "cannot see the other rows. Write each label as its class's name, or as null if it has none."
             )
         return Rows(texts, [classes.vector(cell, row) for row, cell in enumerate(cells, first_row)], places)
 
-    def written(self, rows: Rows, batch: Batch) -> dict[str, list[Any]]:
+    def written(self, rows: Rows) -> Columns:
+        """The text and label columns of these rows."""
         names = self.schema.text_columns
         if len(names) == 1:
             columns = {names[0]: rows.texts}
@@ -84,15 +84,20 @@ class Binding:
             columns[self.label_column] = rows.label_column(self.schema.classes)
         else:
             columns[self.label_column] = [label and _members(label) for label in rows.labels]
-        for echo in self.echoes:
-            columns[echo.column] = echo.following(rows.labels, _as_list(batch[echo.column]))
         return columns
 
-    def __call__(self, batch: Batch, places: Sequence[int], key: int = 0) -> dict[str, list[Any]]:
+    def __call__(self, batch: Batch, places: Sequence[int], key: int = 0) -> Columns:
         """The changed columns of a batch whose places are known."""
         rows = self.read(batch, places)
+        labels_before = list(rows.labels or ())
         self.transform.apply(rows, self.setting, key)
-        return self.written(rows, batch)
+        columns = self.written(rows)
+        moves = _class_moves(labels_before, rows.labels or ()) if self.echoes else []
+        for echo in self.echoes:
+            cells = echo.following(batch[echo.column], moves)
+            if cells is not None:
+                columns[echo.column] = cells
+        return columns
 
 
 def schema_for(
@@ -114,7 +119,7 @@ def schema_for(
     if may_move:
         check_no_other_labels(types, label_column, types)
     reads_labels = label_column is not None and (may_move or with_labels)
-    pools = [pool for pool in transform.pools() if hasattr(pool, "features")]
+    pools = _dataset_pools(transform)
     schema = resolve_schema(
         [*splits, *pools],
         text_column=None if transform.text_column == "text" else transform.text_column,
@@ -127,6 +132,10 @@ def schema_for(
     if pools and schema.classes and schema.classes.named and not transform.classes:
         _refuse_a_foreign_pool(_classes_in(splits, schema), _classes_in(pools, schema), schema.classes)
     return schema
+
+
+def _dataset_pools(transform: Applicable) -> list[Dataset]:
+    return [pool for pool in transform.pools() if hasattr(pool, "features")]
 
 
 def _classes_in(splits: Sequence[Dataset], schema: Schema) -> set[int]:
@@ -152,9 +161,30 @@ def _refuse_a_foreign_pool(own: set[int], pooled: set[int], classes: Classes) ->
         )
 
 
-def bind(transform: Applicable, schema: Schema, column_types: ColumnTypes | None = None) -> Binding:
-    """Settle what the transform does to the label, and where partners come from, before any row is read."""
-    moves = schema.label_column is not None and transform.moves_label(schema.task)
+def moves_label(transform: Applicable, schema: Schema) -> bool:
+    return schema.label_column is not None and transform.moves_label(schema.task)
+
+
+def bind(
+    transform: Applicable,
+    schema: Schema,
+    column_types: ColumnTypes | None = None,
+    *,
+    partners: Callable[[], Partners] | None = None,
+    evidence: Evidence | None = None,
+    casts_back: bool = False,
+) -> Binding:
+    """Settle what the transform does to the label, and where partners come from, before any row is read.
+
+    Args:
+        transform: The transform.
+        schema: What the rows mean.
+        column_types: The columns that will be kept, if they are not those of the schema's split.
+        partners: Gives the partners, for rows that have no split to draw from.
+        evidence: Shows which columns echo the label. By default the split does, or else a pool.
+        casts_back: Whether the caller casts a result back to its column's type, as `Dataset.map` does.
+    """
+    moves = moves_label(transform, schema)
     if moves and schema.classes is None:
         if schema.split is not None:
             raise unknown_classes()
@@ -163,19 +193,45 @@ def bind(transform: Applicable, schema: Schema, column_types: ColumnTypes | None
         raise InputError(unseen, Option("classes"), ".")
 
     @cache
-    def partners() -> Pool:
+    def partners_in_the_split() -> Pool:
         return Pool(TextColumn(schema.split, schema.text_columns[0]), schema.labels if moves else None)
 
     setting = Setting(
         classes=schema.classes,
         task=schema.task,
-        partners=None if schema.split is None else partners,
+        partners=partners if schema.split is None else partners_in_the_split,
         columns=(schema.text_columns[0], transform.label_column),
     )
     if not moves:
         return Binding(transform, schema, setting, None)
     types = column_types or getattr(schema.split, "features", {})
-    return Binding(transform, schema, setting, schema.label_column, find_echoes(schema, types))
+    if evidence is None:
+        pools = _dataset_pools(transform)
+        evidence = evidence_in(schema.on(pools[0]) if pools and schema.split is None else schema)
+    keeps_booleans = casts_back and _must_keep_booleans(schema, types)
+    return Binding(
+        transform, schema, setting, schema.label_column, find_echoes(schema, types, evidence), keeps_booleans
+    )
+
+
+def _must_keep_booleans(schema: Schema, types: ColumnTypes) -> bool:
+    """Cast back to a list of booleans, 0.1 and -1 would both become True."""
+    item = getattr(types.get(schema.label_column or ""), "feature", None)
+    are_booleans = getattr(item, "dtype", None) == "bool"
+    if are_booleans and not schema.multi_label:
+        raise InputError(
+            "The labels are lists of booleans, which cannot hold shares. If a row may have several classes, pass ",
+            Option("multi_label", True),
+            ". Otherwise cast the column to floats.",
+        )
+    return are_booleans
+
+
+def _class_moves(before: Sequence[Vector | None], after: Sequence[Vector | None]) -> list[Move]:
+    """The rows that changed class. A mixed label counts as its largest class."""
+    pairs = enumerate(zip(before, after, strict=True))
+    moves = (Move(row, top_class(old), top_class(new)) for row, (old, new) in pairs if old and new)
+    return [move for move in moves if move.old != move.new]
 
 
 def _members(label: list[float]) -> list[int]:

@@ -10,18 +10,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache, partial
 from types import FrameType
-from typing import Any
 from weakref import WeakKeyDictionary
 
-from sibyl_hf.data.class_finding import find_classes, may_count_from_minus_one
-from sibyl_hf.data.columns import ColumnTypes
 from sibyl_hf.data.draws import MASK, fold
-from sibyl_hf.data.errors import InputError, Option
+from sibyl_hf.data.errors import InputError
 from sibyl_hf.data.label_values import plain
 from sibyl_hf.data.labels import Vector, top_class
 from sibyl_hf.transforms.mapping import callsite
-from sibyl_hf.transforms.mapping.binding import Batch, Binding, bind, schema_for
-from sibyl_hf.transforms.mapping.stream import StreamBuffer, are_indices, check_opening, opening_numbers
+from sibyl_hf.transforms.mapping.binding import Batch, Binding, bind, moves_label, schema_for
+from sibyl_hf.transforms.mapping.stream import Opening, StreamBuffer
 from sibyl_hf.transforms.rows import Applicable
 
 _WORKER_SHIFT = 24
@@ -77,7 +74,7 @@ class ColumnCalls:
         return result
 
 
-def _copy_of(data: Batch) -> dict[str, Any]:
+def _copy_of(data: Batch) -> dict[str, object]:
     """A lazy row's own `copy` decodes no column."""
     return data.copy() if hasattr(data, "copy") else dict(data)
 
@@ -88,52 +85,26 @@ def _bind_to_caller(transform: Applicable, columns: list[str], frame: FrameType 
     types = {name: features.get(name) for name in columns}
     splits = [split, *callsite.sibling_splits(frame)] if split else callsite.sibling_splits(frame)
     schema = replace(schema_for(transform, splits, types), split=split or None)
-    binding = bind(transform, schema, types)
-    stream = frame if frame and callsite.is_stream(frame) else None
-    if binding.label_column and not (splits or transform.pools()):
-        binding = _fitted_to_unseen_rows(binding, stream if called_by_map else None)
-        schema = binding.schema
-    if frame and frame.f_code.co_name == "apply_function" and not stream:
-        _keep_booleans(binding, types)
-    if stream:
-        binding.setting.partners = cache(partial(StreamBuffer, schema.multi_label))
-        column = binding.label_column
-        if called_by_map and column and schema.classes and _mixes_own_rows(transform) and not schema.multi_label:
-            rows = enumerate(callsite.stream_from_its_start(stream))
-            check_opening(schema.classes.vector(row[column], number) for number, row in rows)
-    return binding
 
+    is_stream = frame is not None and callsite.is_stream(frame)
+    # A function of the user's between `map` and the transform may change the rows, so they cannot be read ahead.
+    opening = Opening(callsite.stream_from_its_start(frame)) if frame and is_stream and called_by_map else None
+    if moves_label(transform, schema) and not (splits or transform.pools()):
+        schema = schema.starting_with(opening.cells(str(schema.label_column)) if opening else ())
 
-def _fitted_to_unseen_rows(binding: Binding, stream: FrameType | None) -> Binding:
-    """Under named classes, numbers may be indices, stars, or -1, 0 and 1. Only the labels tell which."""
-    classes = binding.schema.classes
-    if classes is None or not classes.named or classes.indexed or classes.multi_label:
-        return binding
-    rows = callsite.stream_from_its_start(stream) if stream else ()
-    numbers = opening_numbers((row[str(binding.label_column)] for row in rows), classes.count)
-    if are_indices(numbers, classes.count):
-        return binding
-    classes = find_classes(list(numbers), classes, None, multi_label=False) or classes
-    return replace(
-        binding,
-        schema=replace(binding.schema, classes=classes),
-        setting=replace(binding.setting, classes=classes),
-        refuses_minus_one=may_count_from_minus_one(classes),
+    # Whatever the transform returns comes back, even a column that `map` was told to remove.
+    removed = callsite.removed_columns(frame) if frame and called_by_map else ()
+    binding = bind(
+        transform,
+        schema,
+        {name: feature for name, feature in types.items() if name == schema.label_column or name not in removed},
+        partners=cache(partial(StreamBuffer, schema.multi_label)) if is_stream else None,
+        evidence=opening.evidence(schema) if opening else None,
+        casts_back=callsite.is_map(frame) and not is_stream,
     )
-
-
-def _keep_booleans(binding: Binding, types: ColumnTypes) -> None:
-    """`map` casts a result back to its column's type where it can, so 0.1 and -1 would both become True."""
-    item = getattr(types.get(binding.label_column or ""), "feature", None)
-    if getattr(item, "dtype", None) != "bool":
-        return
-    if not binding.schema.multi_label:
-        raise InputError(
-            "The labels are lists of booleans, which cannot hold shares. If a row may have several classes, pass ",
-            Option("multi_label", True),
-            ". Otherwise cast the column to floats.",
-        )
-    binding.keeps_booleans = True
+    if opening and binding.label_column and _mixes_own_rows(transform) and not schema.multi_label:
+        opening.check_several_classes(schema)
+    return binding
 
 
 def _mixes_own_rows(transform: Applicable) -> bool:

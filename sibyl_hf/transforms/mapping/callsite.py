@@ -10,7 +10,10 @@ import sys
 from collections.abc import Iterator, Mapping, Sequence
 from copy import deepcopy
 from types import FrameType
-from typing import Any
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from datasets import Dataset, Features
 
 _MAP = "datasets.arrow_dataset"
 _STREAM = "datasets.iterable_dataset"
@@ -30,12 +33,17 @@ def calling_frame() -> FrameType | None:
     return None
 
 
+def is_map(frame: FrameType | None) -> bool:
+    """Whether the frame is one of `map`, and not of `with_transform`."""
+    return frame is not None and frame.f_code.co_name == "apply_function"
+
+
 def maps_directly(frame: FrameType | None) -> bool:
     """Whether `map` itself called the transform, with no function of the user's between."""
-    return frame is not None and frame.f_code.co_name == "apply_function" and frame is sys._getframe(_CALLER_DEPTH)
+    return is_map(frame) and frame is sys._getframe(_CALLER_DEPTH)
 
 
-def sibling_splits(frame: FrameType | None) -> list[Any]:
+def sibling_splits(frame: FrameType | None) -> list[Dataset]:
     """Every split of the `DatasetDict` being mapped, if there is one."""
     while frame is not None:
         if frame.f_code.co_name == "map" and frame.f_globals.get("__name__") == "datasets.dataset_dict":
@@ -48,12 +56,22 @@ def is_stream(frame: FrameType) -> bool:
     return bool(frame.f_globals["__name__"] == _STREAM)
 
 
-def stream_from_its_start(frame: FrameType) -> Iterator[Mapping[str, Any]]:
+def stream_from_its_start(frame: FrameType) -> Iterator[Mapping[str, object]]:
     """The rows that a stream's `map` is about to be given. A copy is read, so that the stream keeps its position."""
     source = deepcopy(frame.f_locals["self"].ex_iterable)
     source._init_state_dict()  # Else the copy would go on from where the stream is.
     for _key, row in source:
         yield row
+
+
+def removed_columns(frame: FrameType) -> Sequence[str]:
+    """What `map` was given as `remove_columns`."""
+    if is_stream(frame):
+        return frame.f_locals["self"].remove_columns or ()
+    outer: FrameType | None = frame
+    while outer is not None and outer.f_code.co_name != "_map_single":
+        outer = outer.f_back
+    return (outer and outer.f_locals["remove_columns"]) or ()
 
 
 def column_being_read(frame: FrameType) -> str | None:
@@ -66,7 +84,7 @@ def column_being_read(frame: FrameType) -> str | None:
     return None
 
 
-def rows_before_with_transform(entry: FrameType, transform: object) -> Mapping[str, list[Any]] | None:
+def rows_before_with_transform(entry: FrameType, transform: object) -> Mapping[str, list[object]] | None:
     """The stored rows, if `with_transform` gave them to a function of the user's, which then called the transform."""
     frame: FrameType | None = sys._getframe()
     while frame is not None and frame is not entry:
@@ -77,7 +95,7 @@ def rows_before_with_transform(entry: FrameType, transform: object) -> Mapping[s
     return None
 
 
-def run_and_places(frame: FrameType) -> tuple[Any, Sequence[int] | None]:
+def run_and_places(frame: FrameType) -> tuple[object, Sequence[int] | None]:
     """An object that stands for this pass over the data, and the rows' indices where they have any."""
     names = frame.f_locals
     if "offset" not in names:
@@ -88,7 +106,7 @@ def run_and_places(frame: FrameType) -> tuple[Any, Sequence[int] | None]:
     return names["prepare_inputs"], range(first, first + len(indices))
 
 
-def split_and_features(frame: FrameType) -> tuple[Any, Any]:
+def split_and_features(frame: FrameType) -> tuple[Dataset | None, Features | None]:
     """The whole `Dataset` and its features. A stream or a spawned worker has at most the features."""
     if is_stream(frame):
         return None, getattr(getattr(frame.f_locals["self"], "ex_iterable", None), "features", None)

@@ -3,46 +3,91 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
+from typing import NamedTuple
 
-from sibyl_hf.data.columns import LABEL_LIKE_NAMES, ColumnTypes, arrow_column, is_list
+from sibyl_hf.data.columns import LABEL_LIKE_NAMES, ColumnTypes, lazy_cells
 from sibyl_hf.data.errors import InputError
-from sibyl_hf.data.label_values import UNLABELLED
-from sibyl_hf.data.labels import Classes, Vector, top_class
-from sibyl_hf.data.schema import LabelKind, Schema
+from sibyl_hf.data.label_values import UNLABELLED, is_missing, plain, whole_number
+from sibyl_hf.data.labels import Classes
+from sibyl_hf.data.schema import Schema
+
+Evidence = Callable[[str], Iterable[tuple[int, object]]]
+"""Given a column's name, the class and the cell of each row that can be seen in advance."""
 
 _ECHO_NAME = re.compile(r"(label|class)s?[ _-]?(text|name|str|string|id)s?", re.IGNORECASE)
 _KEPT_ON_PURPOSE = frozenset({"orig", "original", "old", "previous", "before", "source"})
 """A column such as `original_label` is there to remember the class that the row had."""
 
 
+class Move(NamedTuple):
+    """A row's change from one class to another."""
+
+    row: int
+    old: int
+    new: int
+
+
 @dataclass
 class Echo:
+    """A column that follows the label.
+
+    Attributes:
+        spellings: The column's value for each class. None where too few rows could be seen to tell whether the
+            column repeats the label. A cell then follows if it names its own row's class.
+    """
+
     column: str
-    spellings: dict[int, object]
-    """The column's value for each class."""
+    classes: Classes
+    spellings: dict[int, object] | None
 
-    def following(self, labels: Sequence[Vector | None], cells: Sequence[object]) -> list[object]:
-        """The column for these labels. A mixed label is named by its largest class."""
-        pairs = zip(labels, cells, strict=True)
-        return [cell if label is None else self.spellings.get(top_class(label)) for label, cell in pairs]
+    def following(self, cells: Sequence[object], moves: Iterable[Move]) -> list[object] | None:
+        """The column after some rows changed class, or None if it stays."""
+        changed = None
+        for row, old, new in moves:
+            if self.spellings is None and not self._names(plain(cells[row]), old):
+                continue
+            changed = changed or list(map(plain, cells))
+            changed[row] = self.classes.name(new) if self.spellings is None else self.spellings.get(new)
+        return changed
+
+    def _names(self, cell: object, of_class: int) -> bool:
+        # A number that equals the class's index could as well be a count or an identifier.
+        if _class_named(cell, self.classes) == of_class and whole_number(cell) is None:
+            return True
+        if _is_named_like_a_label(self.column) and isinstance(cell, str | int | float) and not is_missing(cell):
+            raise InputError(
+                f"The column {self.column!r} may repeat the label, and would go stale. Too few rows can be seen to "
+                f"tell. Remove it or, to keep it as it is, rename it to 'original_{self.column}'."
+            )
+        return False
 
 
-def find_echoes(schema: Schema, types: ColumnTypes) -> list[Echo]:
-    """The columns that echo the label. One that is named so, but cannot be made to follow, is an error."""
+def evidence_in(schema: Schema) -> Evidence:
+    """What the rows of a split show."""
+
+    def classes_and_cells(column: str) -> Iterator[tuple[int, object]]:
+        split = schema.split
+        if split is not None and schema.label_column and column in split.column_names:
+            yield from zip(map(int, schema.labels.row_classes), lazy_cells(split, column), strict=True)
+
+    return classes_and_cells
+
+
+def find_echoes(schema: Schema, types: ColumnTypes, evidence: Evidence) -> list[Echo]:
+    """The columns that echo the label, or may. One that is named so, but cannot be made to follow, is an error."""
     assert schema.classes is not None
     echoes = []
-    for column in types:
-        if column == schema.label_column or column in schema.text_columns:
+    for column, feature in types.items():
+        if column == schema.label_column or column in schema.text_columns or _KEPT_ON_PURPOSE & _words_of(column):
             continue
-        if _KEPT_ON_PURPOSE & _words_of(column):
-            continue
-        named_so = _ECHO_NAME.fullmatch(column.strip()) is not None
-        spellings = _spellings(schema, schema.classes, column, named_so)
-        if spellings:
-            echoes.append(Echo(column, spellings))
-        elif named_so:
+        can_follow = not schema.multi_label and _may_hold_one_value(feature)
+        echo = _echo_in(column, schema.classes, evidence(column)) if can_follow else None
+        if echo:
+            echoes.append(echo)
+        elif _ECHO_NAME.fullmatch(column.strip()):
             raise InputError(f"The column {column!r} seems to repeat the label, and would go stale. Remove it.")
     return echoes
 
@@ -51,30 +96,47 @@ def _words_of(column: str) -> set[str]:
     return set(re.findall(r"[a-z]+", column.lower()))
 
 
-def _spellings(schema: Schema, classes: Classes, column: str, named_so: bool) -> dict[int, object] | None:
-    names: dict[int, object] = dict(enumerate(classes.names or ()))
-    if schema.kind is LabelKind.MULTI:
-        return None
-    if schema.split is None or column not in schema.split.column_names:
-        holds_names = named_so and classes.named and not column.lower().rstrip("s").endswith("id")
-        return names if holds_names else None
-    if is_list(schema.split.features[column]) or not len(schema.split):
-        return None
-    first = arrow_column(schema.split.select([0]), column)[0].as_py()
-    holds_a_name = isinstance(first, str) and classes.named and classes.find(first) is not None
+def _is_named_like_a_label(column: str) -> bool:
+    name = column.strip().lower()
+    return name in LABEL_LIKE_NAMES or _ECHO_NAME.fullmatch(name) is not None
+
+
+def _may_hold_one_value(feature: object) -> bool:
+    """False for lists, structs and images, which need not even be read."""
+    if feature is None:
+        return True
+    from datasets import ClassLabel, Value  # Whoever has a feature has loaded this already.
+
+    return isinstance(feature, Value | ClassLabel)
+
+
+def _class_named(cell: object, classes: Classes) -> int | None:
+    return classes.find(cell) if isinstance(cell, str) and classes.named else None
+
+
+def _echo_in(column: str, classes: Classes, rows: Iterable[tuple[int, object]]) -> Echo | None:
+    filled = ((of_class, cell) for of_class, cell in rows if of_class != UNLABELLED and not is_missing(cell))
+    first_row = next(filled, None)
+    if first_row is None:
+        return Echo(column, classes, None)
+    _, first = first_row
     describes_a_class = isinstance(first, str) and bool(LABEL_LIKE_NAMES & _words_of(column))
-    if not (named_so or holds_a_name or describes_a_class or column.strip().lower() in LABEL_LIKE_NAMES):
+    if not (describes_a_class or _is_named_like_a_label(column) or _class_named(first, classes) is not None):
         return None
-    cells = arrow_column(schema.split, column).to_pylist()
-    seen = _one_value_a_class(schema.labels.row_classes.tolist(), cells)
+    seen = _one_value_a_class(chain([first_row], filled))
+    if seen is None:
+        return None
+    if len(seen) == 1:  # Rows of one class cannot tell an echo from a constant.
+        return Echo(column, classes, None)
     # A class without rows has no spelling of its own here.
-    return seen and (names | seen if isinstance(first, str) else seen)
+    names: dict[int, object] = dict(enumerate(classes.names or ())) if isinstance(first, str) else {}
+    return Echo(column, classes, names | seen)
 
 
-def _one_value_a_class(row_classes: Sequence[int], cells: Sequence[object]) -> dict[int, object] | None:
+def _one_value_a_class(rows: Iterable[tuple[int, object]]) -> dict[int, object] | None:
     spellings: dict[int, object] = {}
-    for of_class, cell in zip(row_classes, cells, strict=True):
-        if of_class != UNLABELLED and spellings.setdefault(of_class, cell) != cell:
+    for of_class, cell in rows:
+        if spellings.setdefault(of_class, cell) != cell:
             return None
     tells_classes_apart = len(set(map(repr, spellings.values()))) == len(spellings)
     return spellings if tells_classes_apart else None

@@ -1,14 +1,17 @@
-"""Partners for a stream, which has no split to draw from."""
+"""What stands in for the split in a stream: its first rows to learn from, and its latest rows as partners."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from itertools import islice
-from typing import Any
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from copy import copy
+from itertools import islice, tee
 
-from sibyl_hf.data.label_values import is_missing, plain, whole_number
+from sibyl_hf.data.label_values import UNLABELLED, plain
 from sibyl_hf.data.labels import Vector, top_class
 from sibyl_hf.data.pool import Partners
+from sibyl_hf.data.schema import Schema
+from sibyl_hf.transforms.mapping.echoes import Evidence
 from sibyl_hf.transforms.rows import Rows
 
 STREAM_BUFFER = 2000
@@ -21,37 +24,35 @@ def _one_class_alone() -> ValueError:
     )
 
 
-def check_opening(labels: Iterable[Vector | None]) -> None:
-    """Refuse a stream that is sorted by class before it gives any row. This reads only up to a second class."""
-    seen = set()
-    rows = 0
-    for label in islice(labels, STREAM_BUFFER):
-        if label:
-            rows += 1
-            seen.add(top_class(label))
-        if len(seen) > 1:
-            return
-    if rows == STREAM_BUFFER:
-        raise _one_class_alone()
+class Opening:
+    """A stream's first rows. They are read once, and only as far as some question about them needs."""
 
+    def __init__(self, rows: Iterable[Mapping[str, object]]) -> None:
+        (self._start,) = tee(islice(rows, STREAM_BUFFER), 1)
 
-def are_indices(numbers: set[int], class_count: int) -> bool:
-    """No other numbering has both the first index and the last."""
-    return {0, class_count - 1} <= numbers
+    def cells(self, column: str) -> Iterator[object]:
+        return (plain(row.get(column)) for row in copy(self._start))
 
+    def row_classes(self, schema: Schema) -> Iterator[int]:
+        """Each row's top class, or -1 where it has no label."""
+        assert schema.classes is not None and schema.label_column is not None
+        for row, cell in enumerate(self.cells(schema.label_column)):
+            label = schema.classes.vector(cell, row)
+            yield top_class(label) if label else UNLABELLED
 
-def opening_numbers(labels: Iterable[object], class_count: int) -> set[int]:
-    """The whole numbers among a stream's first labels, up to where they are plainly indices or names."""
-    numbers: set[int] = set()
-    for label in map(plain, islice(labels, STREAM_BUFFER)):
-        number = whole_number(label)
-        if number is not None:
-            numbers.add(number)
-        elif not is_missing(label):
-            break
-        if are_indices(numbers, class_count):
-            break
-    return numbers
+    def evidence(self, schema: Schema) -> Evidence:
+        return lambda column: zip(self.row_classes(schema), self.cells(column), strict=True)
+
+    def check_several_classes(self, schema: Schema) -> None:
+        """Refuse a stream that is sorted by class before it gives any row."""
+        rows_of_class: Counter[int] = Counter()
+        for of_class in self.row_classes(schema):
+            if of_class != UNLABELLED:
+                rows_of_class[of_class] += 1
+            if len(rows_of_class) > 1:
+                return
+        if rows_of_class.total() == STREAM_BUFFER:
+            raise _one_class_alone()
 
 
 class StreamBuffer(Partners):
@@ -61,6 +62,7 @@ class StreamBuffer(Partners):
         self._multi_label = multi_label
         self._rows: list[tuple[str, Vector | None, int]] = []
         self._admitted = 0
+        self._slots_of_class: dict[int, list[int]] = {}
         self.members = {None: range(0)}
 
     def __len__(self) -> int:
@@ -77,17 +79,18 @@ class StreamBuffer(Partners):
             label = None if rows.labels is None else rows.labels[index]
             if text and (label or rows.labels is None):
                 self._add(text, label, top_class(label) if label else 0)
-        self.members[None] = range(len(self))
+        self.members = {None: range(len(self))}
+        self.members.update(self._slots_of_class.items())
         full = len(self) == STREAM_BUFFER
-        classes = sum(bool(members) for of_class, members in self.members.items() if of_class is not None)
+        classes = sum(map(bool, self._slots_of_class.values()))
         if full and rows.labels is not None and classes == 1 and not self._multi_label:
             raise _one_class_alone()
 
     def _add(self, text: str, label: Vector | None, top: int) -> None:
         slot = self._admitted % STREAM_BUFFER
-        members: dict[Any, Any] = self.members
         if slot < len(self):
-            members[self._rows[slot][2]].pop(0)
+            _, _, oldest_class = self._rows[slot]
+            self._slots_of_class[oldest_class].pop(0)
         self._rows[slot : slot + 1] = [(text, label, top)]
-        members.setdefault(top, []).append(slot)
+        self._slots_of_class.setdefault(top, []).append(slot)
         self._admitted += 1

@@ -105,3 +105,52 @@ def test_saving_replaces_a_saved_transform_but_not_the_users_data(tmp_path):
     sibyl.WordDeletion().save(path, overwrite=True)
     sibyl.WordDeletion(seed=2).save(path)
     assert sibyl.load_transform(path).seed == 2
+
+
+WAYS = {
+    "dataset": lambda rows, flip, **options: rows.map(flip, **options),
+    "stream": lambda rows, flip, **options: rows.to_iterable_dataset().map(flip, **options),
+    "untyped stream": lambda rows, flip, **options: rows.to_iterable_dataset().map(dict).map(flip, **options),
+}
+
+
+def flip(**options):
+    return sibyl.ChangeAntonym(classes=["neg", "pos"], **options)
+
+
+@pytest.mark.parametrize("way", WAYS)
+@pytest.mark.parametrize("batched", [False, True])
+def test_echoes_follow_the_label_and_other_columns_stay(way, batched):
+    echoes = {"sentiment": ["Cross", "Happy", None], "verdict": ["neg", "pos", "pos"], "stars": [1, 5, 5]}
+    others = {"category": ["Inn", "Inn", "Inn"], "guess": ["pos", "pos", "neg"], "id": [0, 1, 2]}
+    row = list(WAYS[way](rows_of([0, 1, 1], **echoes, **others), flip(), batched=batched))[1]
+    assert row["label"] == [1, 0]
+    assert [row[name] for name in echoes] == ["Cross", "neg", 1]
+    assert [row[name] for name in others] == ["Inn", "pos", 1]
+
+
+@pytest.mark.parametrize("way", WAYS)
+def test_a_removed_echo_stays_removed(way):
+    rows = rows_of([0, 1], label_text=["neg", "pos"], label_id=[7, 7])
+    for removed in (["label_text", "label_id"], rows.column_names):
+        assert [set(row) for row in WAYS[way](rows, flip(), remove_columns=removed)] == [{"text", "label"}] * 2
+
+
+@pytest.mark.parametrize("way", WAYS)
+def test_rows_of_one_class_do_not_make_a_constant_an_echo(way):
+    assert [row["sentiment"] for row in WAYS[way](rows_of([1, 1], sentiment=["pos"] * 2), flip())] == ["neg"] * 2
+    with pytest.raises(InputError, match="original_category"):
+        list(WAYS[way](rows_of([1, 1], category=["Inn"] * 2), flip()))
+
+
+def test_in_a_lone_row_a_class_name_follows_and_a_doubtful_echo_is_refused():
+    row = {"text": "The room was clean.", "label": 1, "verdict": "pos", "id": "1", "vector": np.ones(2)}
+    flipped = flip()(row)
+    assert (flipped["verdict"], flipped["id"]) == ("neg", "1") and flipped["vector"] is row["vector"]
+    with pytest.raises(InputError, match="'sentiment' may repeat the label"):
+        flip()(row | {"sentiment": "Happy"})
+
+
+def test_a_pool_shows_the_echoes_of_a_lone_row():
+    pool = Dataset.from_dict({"text": ["Goal!", "Rain all day."], "label": [0, 1], "topic": ["Sport", "Weather"]})
+    assert sibyl.TextMix(pool=pool)(pool[0])["topic"] == "Weather"
