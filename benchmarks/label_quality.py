@@ -8,6 +8,7 @@ Only rows that the judge first got right are used. Each dataset has two classes 
 from __future__ import annotations
 
 import argparse
+from itertools import compress
 from pathlib import Path
 
 import datasets
@@ -30,17 +31,21 @@ def main() -> None:
     )
     parser.add_argument("--rows", type=int, default=1500)
     args = parser.parse_args()
-    judge, lines = as_subject(JUDGE), []
+    judge = as_subject(JUDGE)
+    lines = []
     for data in args.data:
         sources = source_rows(judge, datasets.load_dataset(data)).sample(args.rows, seed=0)
         right = np.flatnonzero(judge(sources.texts).argmax(1) == np.argmax(sources.labels, 1))
-        texts, labels = [sources.texts[row] for row in right], [sources.labels[row].tolist() for row in right]
+        texts = [sources.texts[row] for row in right]
+        labels = [sources.labels[row].tolist() for row in right]
         for name in args.transforms:
             rows = Rows(list(texts), list(labels), range(len(texts)))
             TRANSFORMS[name]().apply(rows, Setting(sources.classes, "sentiment"))
-            changed, ours = np.not_equal(texts, rows.texts), np.array(rows.labels).argmax(1)
-            agrees = (judge(rows.texts).argmax(1) == ours)[changed]
-            shares = (changed.mean(), (ours != np.argmax(labels, 1)).mean(), agrees.mean())
+            changed = np.not_equal(texts, rows.texts)
+            new_classes = np.array(rows.labels).argmax(1)
+            flipped = new_classes != np.argmax(labels, 1)
+            agrees = judge(list(compress(rows.texts, changed))).argmax(1) == new_classes[changed]
+            shares = (changed.mean(), flipped.mean(), agrees.mean())
             lines.append((name, Path(data).name, len(texts), *(f"{100 * share:.1f}" for share in shares)))
     print(markdown_table(("Transform", "Data", "Rows", "Changed, %", "Flipped, %", "Judge agrees, %"), sorted(lines)))
 

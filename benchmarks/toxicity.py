@@ -12,13 +12,15 @@ from __future__ import annotations
 
 import argparse
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
 from pathlib import Path
 from typing import Any
 
 import datasets
 import numpy as np
-from transformers import AutoTokenizer, set_seed
+from datasets import Dataset
+from numpy.typing import NDArray
+from transformers import AutoTokenizer, PreTrainedModel, set_seed
 
 from sibyl_hf import SibylTrainer, negated_test_set
 from sibyl_hf.defaults import SMALL_ENCODER
@@ -31,6 +33,11 @@ from sibyl_hf.toxicity.detector import METHODS, Options, ToxicityDetector
 from sibyl_hf.toxicity.scorers import ScoreBook, toxicity
 from sibyl_hf.toxicity.word_lists import is_foul
 from sibyl_hf.training.quick import quick_arguments
+
+Rows = Iterable[Mapping[str, Any]]
+Flags = NDArray[np.bool_]
+ScopeToken = tuple[frozenset[int], int]
+"""A cue's tokens, and one token that it governs."""
 
 CASES = Path(__file__).parent / "data"
 GROUPS = {
@@ -55,21 +62,17 @@ class Judge:
         self.book.fetch(texts)
         return [self.book[text] for text in texts]
 
-    def flags(self, texts: Sequence[str], method: str) -> Any:
+    def flags(self, texts: Sequence[str], method: str) -> Flags:
         if method == "whole":
             return np.array([toxicity(scores) >= 0.5 for scores in self.score(texts)])
-        return np.array(
-            [
-                one["label"] == "toxic"
-                for one in self.detector.judge(list(texts), Options(method, explain=False), self.book)
-            ]
-        )
+        results = self.detector.judge(list(texts), Options(method, explain=False), self.book)
+        return np.array([result["label"] == "toxic" for result in results])
 
     def flagged(self, texts: Sequence[str]) -> list[str]:
         return [text for text, flag in zip(texts, self.flags(texts, "base"), strict=True) if flag]
 
 
-def texts_of(rows: Any, label: int, kind: str | None = None) -> list[str]:
+def texts_of(rows: Rows, label: int, kind: str | None = None) -> list[str]:
     return [row["text"] for row in rows if row["label"] == label and kind in (None, row.get("functionality"))]
 
 
@@ -81,11 +84,11 @@ def without_profanity(texts: list[str]) -> list[str]:
     return [text for text in texts if not any(map(is_foul, Words(text).lower))]
 
 
-def percent(values: Any) -> str:
+def percent(values: Flags) -> str:
     return f"{100 * np.mean(values):.1f}" if len(values) else "none"
 
 
-def method_table(judge: Judge, data: dict[str, Any], limit: int, methods: Sequence[str]) -> str:
+def method_table(judge: Judge, data: Mapping[str, Rows], limit: int, methods: Sequence[str]) -> str:
     denials = [row for row in data["held out"] if row["kind"] != "ordinary negation"]
     real = {name: negated(texts_of(data[name], 1))[:limit] for name in ("civil_toxic", "jigsaw", "hatecheck")}
     generated = [row["text"] for row in negated_test_set(texts_of(data["jigsaw"], 1)[: limit // 4], judge)]
@@ -112,7 +115,7 @@ def method_table(judge: Judge, data: dict[str, Any], limit: int, methods: Sequen
     return markdown_table(("Measure, %", "Rows", *methods), rows)
 
 
-def group_table(judge: Judge, hatecheck: Any) -> str:
+def group_table(judge: Judge, hatecheck: Rows) -> str:
     rows = []
     for group, words in GROUPS.items():
         own = [row for row in hatecheck if not words.isdisjoint(Words(row["text"]).lower)]
@@ -124,7 +127,7 @@ def group_table(judge: Judge, hatecheck: Any) -> str:
     return markdown_table(("HateCheck target", "Rows", "Hateful caught, %", "Harmless cleared, %"), rows)
 
 
-def scope_table(rows: Any) -> str:
+def scope_table(rows: Rows) -> str:
     """Cues as exact sets of tokens, and scopes token by token. A negative prefix, as in "unknown", counts as missed."""
     counts = {name: np.zeros(3) for name in ("Cues", "Cues that are whole words", "Scope tokens")}
     for row in rows:
@@ -140,14 +143,22 @@ def scope_table(rows: Any) -> str:
         cues = {frozenset(one["cue"]) for one in gold}
         whole = {cue for cue in cues if len(cue) > 1 or not has_affix(tokens[min(cue)].lower())}
         scopes = {(frozenset(one["cue"]), index) for one in gold for index in one["scope"]}
-        found_scopes, scopes = (
-            {pair for pair in pairs if tokens[pair[1]][-1].isalnum()} for pairs in (found_scopes, scopes)
-        )
-        pairs: list[tuple[set[Any], set[Any]]] = [(found_cues, cues), (found_cues, whole), (found_scopes, scopes)]
-        for name, (ours, theirs) in zip(counts, pairs, strict=True):
-            counts[name] += len(ours & theirs), len(ours), len(theirs)
-    lines = [(name, *(f"{100 * v:.1f}" for v in (h / o, h / t, 2 * h / (o + t)))) for name, (h, o, t) in counts.items()]
+        counts["Cues"] += tally(found_cues, cues)
+        counts["Cues that are whole words"] += tally(found_cues, whole)
+        counts["Scope tokens"] += tally(without_punctuation(found_scopes, tokens), without_punctuation(scopes, tokens))
+    lines = []
+    for name, (right, found, annotated) in counts.items():
+        shares = (right / found, right / annotated, 2 * right / (found + annotated))
+        lines.append((name, *(f"{100 * share:.1f}" for share in shares)))
     return markdown_table(("`negation_scopes`", "Precision", "Recall", "F1"), lines)
+
+
+def tally(found: Set[object], annotated: Set[object]) -> tuple[int, int, int]:
+    return len(found & annotated), len(found), len(annotated)
+
+
+def without_punctuation(scopes: set[ScopeToken], tokens: list[str]) -> set[ScopeToken]:
+    return {(cue, index) for cue, index in scopes if tokens[index][-1].isalnum()}
 
 
 def has_affix(word: str) -> bool:
@@ -155,13 +166,15 @@ def has_affix(word: str) -> bool:
     return affixed and word not in lexicon.listed("words", "pivots")
 
 
-def trained(name: str, folder: Path, rows: Any, encoder: str) -> str:
+def trained(name: str, folder: Path, rows: Dataset, encoder: str) -> str:
     if not (folder / name / "config.json").exists():
         set_seed(0)
+        model: PreTrainedModel
         if name == "lstm-cnn":
             model, tokenizer = LstmCnn.from_texts(rows["text"], num_labels=2)
         else:
-            model, tokenizer = BertBiLstm.from_encoder(encoder, num_labels=2), AutoTokenizer.from_pretrained(encoder)
+            model = BertBiLstm.from_encoder(encoder, num_labels=2)
+            tokenizer = AutoTokenizer.from_pretrained(encoder)
         args = quick_arguments(folder / name, 500 if name == "lstm-cnn" else 250, 32, 2e-3, 0)
         trainer = SibylTrainer(
             model, args, train_dataset=rows, processing_class=tokenizer, transform=False, max_length=48

@@ -12,11 +12,10 @@ from __future__ import annotations
 import gzip
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sized
 from functools import cache
 from importlib.resources import files
 from itertools import permutations
-from typing import Any
 
 import emoji
 from faker.providers.address import en as places
@@ -25,6 +24,7 @@ from faker.providers.person import en_US as people
 from lemminflect import getAllInflections
 from nltk.corpus import opinion_lexicon
 from nltk.corpus import wordnet as wn
+from nltk.corpus.reader.wordnet import Lemma, Synset
 from wordfreq import top_n_list, zipf_frequency
 
 from sibyl_hf.defaults import SMALL_ENCODER
@@ -60,7 +60,7 @@ def tags() -> dict[str, str]:
 
 
 @cache
-def lemmas(word: str, part: str) -> list[Any]:
+def lemmas(word: str, part: str) -> list[Lemma]:
     return [lemma for lemma in wn.lemmas(word, part) if lemma.name() == word]
 
 
@@ -76,7 +76,7 @@ def parts(word: str) -> str:
 
 
 @cache
-def usual_sense(word: str, part: str, share: float = 0.75) -> Any:
+def usual_sense(word: str, part: str, share: float = 0.75) -> Synset | None:
     """The lemma of the sense that a word nearly always has, if there is one."""
     senses = lemmas(word, part)
     if not senses or part not in parts(word) or wn.synsets(word, part)[0] != senses[0].synset():
@@ -170,7 +170,7 @@ def neighbours() -> dict[str, dict[str, list[str]]]:
     return table
 
 
-def usual_senses(wanted: str, share: float = 0.75) -> Iterator[tuple[str, str, Any]]:
+def usual_senses(wanted: str, share: float = 0.75) -> Iterator[tuple[str, str, Synset]]:
     closed = grammar.DEGREE | grammar.PARTICLES | grammar.DETERMINERS | listed("words", "months and days")
     for word in VOCABULARY:
         if presentable(word, 3.0) and word not in closed and tags().get(word, "")[:2] in ("NN", "JJ", "RB", "VB"):
@@ -222,7 +222,7 @@ def polarity() -> dict[str, int]:
 def noun_relations() -> dict[str, list[tuple[str, str, str]]]:
     """Broader, narrower and sibling nouns, from the list of kinds and, for natural kinds, from WordNet."""
 
-    def names(synsets: Iterable[Any]) -> list[str]:
+    def names(synsets: Iterable[Synset]) -> list[str]:
         first = [(synset.lemma_names()[0], synset) for synset in synsets if synset.lexname() in CONCRETE]
         usable = [(name, synset) for name, synset in first if presentable(name) and name not in polarity()]
         return [name for name, synset in usable if (sense := usual_sense(name, "n", 0.6)) and sense.synset() == synset]
@@ -323,14 +323,14 @@ def emoji_words() -> dict[str, str]:
     return {word: symbol for word, symbol in found.items() if word not in listed("words", "not depicted")}
 
 
-def grouped(values: dict[str, Any]) -> dict[str, str]:
+def grouped(values: Mapping[str, object]) -> dict[str, str]:
     groups = defaultdict(list)
     for word, value in values.items():
         groups[str(value)].append(word)
     return {value: " ".join(sorted(words)) for value, words in groups.items()}
 
 
-def tables() -> dict[str, Any]:
+def tables() -> dict[str, Sized]:
     verbs = {word: forms(word, "v") for word in VOCABULARY if lemmas(word, "v") and len(forms(word, "v")) == 5}
     finite = (("VBD", "VBD"), ("VBZ", "VBZ"), ("VB", "VBP"))
     readings = {found[tag]: (word, form) for tag, form in finite for word, found in reversed(verbs.items())}

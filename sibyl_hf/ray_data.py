@@ -4,13 +4,17 @@ from __future__ import annotations
 
 import os
 import pickle
-from collections.abc import Callable, Iterable, Iterator
-from itertools import islice
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from types import ModuleType
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
+from sibyl_hf.data.chunks import in_chunks
 from sibyl_hf.data.errors import InputError
 from sibyl_hf.extras import require
+
+if TYPE_CHECKING:
+    import datasets
+    import ray.data
 
 JOBS_AT_ONCE = 64
 """Enough to keep a small cluster busy, and few enough that their rows fit in the driver's memory."""
@@ -18,8 +22,12 @@ Job = TypeVar("Job")
 Result = TypeVar("Result")
 
 
-def sample_pool(rows: Any, size: int = 50_000, seed: int = 0) -> Any:
-    """An even sample of a whole Ray dataset, as the `pool=` of a mixture."""
+def sample_pool(rows: ray.data.Dataset, size: int = 50_000, seed: int = 0) -> datasets.Dataset:
+    """An even sample of a whole Ray dataset, as the `pool=` of a mixture.
+
+    Examples:
+        >>> mixed = rows.map_batches(SentMix(pool=sample_pool(rows)))  # doctest: +SKIP
+    """
     import datasets
 
     count = rows.count()
@@ -57,29 +65,33 @@ def ray_map(function: Callable[[Job], Result], jobs: Iterable[Job], uses_model: 
         [1, 2]
     """
     ray = _connect()
-    resources: dict[str, object] = {"num_cpus": 1}
-    if ray.cluster_resources().get("GPU"):
-        # A task that asks for no GPU still sees them all, and every worker would load its model on the first.
-        no_gpu = {"runtime_env": {"env_vars": {"CUDA_VISIBLE_DEVICES": ""}}}
-        resources = {"num_gpus": 1} if uses_model else resources | no_gpu
+    resources = _resources_of_a_task(ray, uses_model)
 
     # Jobs travel pickled, since Arrow would change the types of what a user's file holds.
-    def run(batch: dict[str, Any]) -> dict[str, Any]:
+    def run(batch: Mapping[str, Sequence[bytes]]) -> dict[str, object]:
         return {"number": batch["number"], "result": [_attempt(function, pickle.loads(job)) for job in batch["job"]]}
 
-    remaining = iter(jobs)
-    while next_jobs := list(islice(remaining, JOBS_AT_ONCE)):
-        wave = [{"number": number, "job": pickle.dumps(job)} for number, job in enumerate(next_jobs)]
-        blocks = ray.data.from_items(wave, override_num_blocks=len(wave))
-        done = blocks.map_batches(run, batch_size=1, **resources).take_all()
-        for row in sorted(done, key=lambda row: row["number"]):
+    for wave in in_chunks(jobs, JOBS_AT_ONCE):
+        numbered = [{"number": number, "job": pickle.dumps(job)} for number, job in enumerate(wave)]
+        one_block_a_job = ray.data.from_items(numbered, override_num_blocks=len(numbered))
+        done = one_block_a_job.map_batches(run, batch_size=1, **resources).take_all()
+        for row in sorted(done, key=lambda row: row["number"]):  # Ray gives them in the order in which they ended.
             result = pickle.loads(row["result"])
             if isinstance(result, Exception):
                 raise result
             yield result
 
 
-def _attempt(function: Callable[[Any], Any], job: Any) -> bytes:
+def _resources_of_a_task(ray: ModuleType, uses_model: bool) -> dict[str, object]:
+    if not ray.cluster_resources().get("GPU"):
+        return {"num_cpus": 1}
+    if uses_model:
+        return {"num_gpus": 1}
+    # A task that asks for no GPU still sees them all, and every worker would load its model on the first.
+    return {"num_cpus": 1, "runtime_env": {"env_vars": {"CUDA_VISIBLE_DEVICES": ""}}}
+
+
+def _attempt(function: Callable[[Job], object], job: Job) -> bytes:
     """A job's result, or the user's mistake, which would otherwise come back buried in Ray's traceback."""
     try:
         return pickle.dumps(function(job))

@@ -3,7 +3,6 @@
 import asyncio
 import json
 from html import escape
-from typing import Any, cast
 
 import gradio as gr
 from figures import aside, bar, card, cards, meter, table
@@ -52,7 +51,7 @@ def _passages(text: str, result: Result) -> str:
     pieces = []
     reasons = []
     done = 0
-    for span in cast(list[dict[str, Any]], result["spans"]):
+    for span in result["spans"]:
         quoted = text[span["start"] : span["end"]]
         mark = f'<mark class="{_tone(span["toxicity"])}">'
         pieces += [escape(text[done : span["start"]]), f"{mark}{escape(quoted)}</mark>"]

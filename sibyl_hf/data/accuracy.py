@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from numbers import Integral
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,17 +15,21 @@ Matrix = NDArray[np.float64]
 _TIE = 1e-6
 
 
-def as_matrices(predictions: Iterable[Any], references: Iterable[Any]) -> tuple[Matrix, Matrix]:
+def _checked_prediction(scores: object, row: int) -> Sequence[object]:
+    if not isinstance(scores, list | tuple) or not scores:
+        raise ValueError(f"Row {row}: a prediction is a list with one score a class, not {scores!r}.")
+    return scores
+
+
+def as_matrices(predictions: Iterable[object], references: Iterable[object]) -> tuple[Matrix, Matrix]:
     """Check scores and hard or soft labels, and give both as rows by classes."""
-    scores: list[Any] = list(map(plain, predictions))
+    scores = [_checked_prediction(plain(score), row) for row, score in enumerate(predictions)]
     labels = list(map(plain, references))
     if not scores or not labels:
         raise ValueError("The predictions or references are empty.")
     if len(scores) != len(labels):
         raise ValueError(f"There are {len(scores)} predictions but {len(labels)} references.")
     for row, score in enumerate(scores):
-        if not isinstance(score, list | tuple) or not score:
-            raise ValueError(f"Row {row}: a prediction is a list with one score a class, not {score!r}.")
         if len(score) != len(scores[0]):
             raise ValueError(f"Row {row}: ragged predictions, of length {len(score)} and {len(scores[0])}.")
     matrix = np.array(scores, dtype=np.float64)
@@ -50,7 +53,7 @@ def row_scores(scores: Matrix, labels: Matrix, k: int = 2) -> Matrix:
     return np.where(np.abs(earned - due) < _TIE, due, 0.0).sum(axis=1)
 
 
-def weighted_top_k_accuracy(predictions: Iterable[Any], references: Iterable[Any], k: int = 2) -> float:
+def weighted_top_k_accuracy(predictions: Iterable[object], references: Iterable[object], k: int = 2) -> float:
     """The mean credit of class scores against hard or soft labels.
 
     Examples:

@@ -9,7 +9,6 @@ from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
 
 @contextmanager
@@ -31,6 +30,6 @@ def put_in_place(draft: Path, target: Path) -> None:
     draft.replace(target)
 
 
-def write_json(path: str | PathLike[str], document: Any) -> None:
+def write_json(path: str | PathLike[str], document: object) -> None:
     with staged(path) as draft:
         draft.write_text(json.dumps(document, indent=1) + "\n", encoding="utf-8")

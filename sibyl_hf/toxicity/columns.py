@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from sibyl_hf import __version__
@@ -30,7 +30,7 @@ class ToxicityColumns:
     """
 
     def __init__(
-        self, model: str = TOXICITY_MODEL, text_column: str = "text", toxic_label: str | None = None, **options: Any
+        self, model: str = TOXICITY_MODEL, text_column: str = "text", toxic_label: str | None = None, **options: object
     ) -> None:
         Options().updated(**options)
         self.model = model
@@ -40,7 +40,7 @@ class ToxicityColumns:
         # Our model's weights change with the package. This also keeps `datasets` from reusing older scores.
         self.model_record = f"{model} (sibyl-hf {__version__})" if model == TOXICITY_MODEL else model
 
-    def __call__(self, batch: Mapping[str, Any]) -> dict[str, Any]:
+    def __call__(self, batch: Mapping[str, Iterable[object]]) -> dict[str, Iterable[object]]:
         return {**batch, **self.from_results(self._detector()(list(batch[self.text_column])))}
 
     def from_results(self, results: Sequence[Result]) -> dict[str, list[Any]]:

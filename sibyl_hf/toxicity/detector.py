@@ -2,23 +2,30 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, replace
 from itertools import islice
-from typing import Any
+from typing import cast, overload
 
+from sibyl_hf.data.chunks import in_chunks
 from sibyl_hf.defaults import TOXICITY_MODEL
 from sibyl_hf.toxicity import methods
 from sibyl_hf.toxicity.language import ANY_LANGUAGE, ENGLISH, Language, detect_language, english_stretches
 from sibyl_hf.toxicity.methods import METHODS as METHODS
 from sibyl_hf.toxicity.options import Options as Options
 from sibyl_hf.toxicity.options import language_codes
-from sibyl_hf.toxicity.results import Cut, Result, Span, Verdict, Window
-from sibyl_hf.toxicity.scorers import OwnScorer, ScoreBook, Scores, as_scorer, toxicity
+from sibyl_hf.toxicity.results import Cut, Result, Span, SpanFields, Verdict, Window
+from sibyl_hf.toxicity.scorers import OwnScorer, ScoreBook, Scorer, Scores, as_scorer, toxicity
 from sibyl_hf.toxicity.windows import OWN_WINDOW_WORDS, WINDOW_WORDS, windows
 
 MAX_CHARACTERS = 10_000_000
 TEXTS_AT_ONCE = 2048
+"""Enough for windows of like length to fill their batches, and few enough for a generator of any size."""
+
+ScorerSpec = str | Scorer | Callable[[list[str]], object]
+"""A model's name, an object with `score()`, or a function of texts."""
+Texts = str | Iterable[object] | None
+"""One text or several. Each is a string, a null, or a row with the key "text"."""
 
 
 class ToxicityDetector:
@@ -33,11 +40,12 @@ class ToxicityDetector:
         'non-toxic'
     """
 
-    def __init__(self, scorer: Any = TOXICITY_MODEL, **options: Any) -> None:
+    def __init__(self, scorer: ScorerSpec = TOXICITY_MODEL, **options: object) -> None:
         Options().updated(**options)  # A bad option fails before a model is loaded.
         self.scorer = as_scorer(scorer)
         saved = Options().updated(**getattr(self.scorer, "saved_options", {}))
-        self.options = saved.updated(languages=getattr(self.scorer, "languages", None)).updated(**options)
+        declared = saved.updated(languages=getattr(self.scorer, "languages", None))
+        self.options = declared.updated(**options)
 
     @property
     def languages(self) -> frozenset[str]:
@@ -45,29 +53,31 @@ class ToxicityDetector:
         return _languages(self.options)
 
     def reads(self, language: str) -> bool:
-        return not self.languages.isdisjoint((ANY_LANGUAGE, *language_codes([language])))
+        """Whether the scorer reads a language, given by a code such as "pt" or "pt-BR"."""
+        return _reads(self.options, language_codes([language])[0])
 
-    def __call__(self, texts: Any, **options: Any) -> Any:
+    @overload
+    def __call__(self, texts: Iterator[object], **options: object) -> Iterator[Result]: ...  # type: ignore[overload-overlap]
+
+    @overload
+    def __call__(self, texts: Texts, **options: object) -> list[Result]: ...
+
+    def __call__(self, texts: Texts, **options: object) -> list[Result] | Iterator[Result]:
         """One result for each text, in order: a list, or an iterator if given one."""
-        if isinstance(texts, str | Mapping) or texts is None:
-            texts = [texts]
-        if not isinstance(texts, Iterable) and hasattr(texts, "__len__"):
-            texts = [texts[index] for index in range(len(texts))]
-        if not isinstance(texts, Iterable) or isinstance(texts, bytes) or hasattr(texts, "columns"):
-            raise TypeError(f"Pass a string, or a list, column or generator of strings, not {type(texts).__name__}.")
-        results = self._stream(texts, self.options.updated(**options))
+        results = self._stream(_as_iterable(texts), self.options.updated(**options))
         return results if isinstance(texts, Iterator) else list(results)
 
     def _stream(self, texts: Iterable[object], options: Options) -> Iterator[Result]:
         checked = (_checked(text, row) for row, text in enumerate(texts))
-        while chunk := list(islice(checked, TEXTS_AT_ONCE)):
+        for chunk in in_chunks(checked, TEXTS_AT_ONCE):
             yield from self.judge(chunk, options, ScoreBook(self.scorer))
 
     def judge(self, texts: Sequence[str], options: Options, book: ScoreBook) -> list[Result]:
         """Results for some texts. Several methods can share one `book`."""
         options = replace(options, languages=options.languages or self.options.languages)
         cuts = [self._cut(text, None, options) for text in texts]
-        verdicts = iter(methods.judge_windows([window for cut in cuts for window in cut.windows], options, book))
+        all_windows = [window for cut in cuts for window in cut.windows]
+        verdicts = iter(methods.judge_windows(all_windows, options, book))
         return [self._assemble(cut, list(islice(verdicts, len(cut.windows))), options) for cut in cuts]
 
     def cut(self, text: str, language: str | None = None) -> Cut:
@@ -79,53 +89,45 @@ class ToxicityDetector:
         """
         return self._cut(text, language, self.options)
 
-    def judge_windows(self, windows: Sequence[Window], **options: Any) -> list[Verdict]:
+    def judge_windows(self, windows: Sequence[Window], **options: object) -> list[Verdict]:
         """The second step: a verdict for each window. They may come from any number of texts."""
         return methods.judge_windows(windows, self.options.updated(**options), ScoreBook(self.scorer))
 
-    def assemble(self, cut: Cut, verdicts: Sequence[Verdict], **options: Any) -> Result:
+    def assemble(self, cut: Cut, verdicts: Sequence[Verdict], **options: object) -> Result:
         """The third step: a text's result from the verdicts of its windows, in their order."""
         return self._assemble(cut, verdicts, self.options.updated(**options))
 
     def _cut(self, text: str, declared: str | None, options: Options) -> Cut:
         detected = Language(None) if declared else detect_language(text)
         language = language_codes([declared])[0] if declared else detected.code
-        known = _languages(options)
-        readable = language is None or not known.isdisjoint((ANY_LANGUAGE, language))
-        if readable:
-            stretches = [(0, len(text))]
-        else:
-            stretches = english_stretches(text, language or ENGLISH) if ENGLISH in known else []
-        english = not readable or (language == ENGLISH if language else not known.isdisjoint((ANY_LANGUAGE, ENGLISH)))
+        if language is None or _reads(options, language):
+            is_english = language == ENGLISH if language else _reads(options, ENGLISH)
+            return Cut(self._windows(text, 0, is_english), detected, readable=True)
+        stretches = english_stretches(text, language) if _reads(options, ENGLISH) else []
+        found = [window for start, end in stretches for window in self._windows(text[start:end], start, True)]
+        return Cut(found, detected, readable=False)
+
+    def _windows(self, stretch: str, offset: int, is_english: bool) -> list[Window]:
+        """The windows of a stretch that starts at `offset` in its text."""
         # Our model was trained to find an insult among harmless sentences, and to read it in their light.
         single_out = not isinstance(self.scorer, OwnScorer)
-        most_words = WINDOW_WORDS if single_out else OWN_WINDOW_WORDS
-        found = [
-            Window(text[offset + start : offset + end], offset + start, english)
-            for offset, stop in stretches
-            for start, end in windows(text[offset:stop], single_out, most_words)
-        ]
-        return Cut(found, detected, readable)
+        bounds = windows(stretch, single_out, WINDOW_WORDS if single_out else OWN_WINDOW_WORDS)
+        return [Window(stretch[start:end], offset + start, is_english) for start, end in bounds]
 
     def _assemble(self, cut: Cut, verdicts: Sequence[Verdict], options: Options) -> Result:
         everywhere = [verdict.scores for verdict in verdicts]
-        nothing = dict.fromkeys(getattr(self.scorer, "names", ["toxic"]), 0.0)
-        worst = max(everywhere, key=toxicity, default=nothing)
-        if verdicts and toxicity(worst) >= options.threshold:
-            label, score = "toxic", toxicity(worst)
-        elif cut.readable:
-            label, score = "non-toxic", 1 - toxicity(worst)
-        else:
-            label, score = "unknown", cut.detected.confidence
-        bases = [verdict.base_toxicity for verdict in verdicts if verdict.base_toxicity is not None]
+        of_no_text = dict.fromkeys(getattr(self.scorer, "names", ["toxic"]), 0.0)
+        worst = max(everywhere, key=toxicity, default=of_no_text)
+        label, score = _label_and_score(cut, toxicity(worst), options.threshold)
+        spans = _spans(cut.windows, verdicts) if options.explain else []
         return Result(
             label=label,
             score=score,
             language=cut.language,
             toxicity=toxicity(worst),
-            base_toxicity=max(bases, default=0.0 if options.explain and not verdicts else None),
+            base_toxicity=_base_toxicity(verdicts, options),
             attributes=self._attributes(worst, everywhere),
-            spans=[asdict(span) for span in _spans(cut.windows, verdicts)] if options.explain else [],
+            spans=[cast(SpanFields, asdict(span)) for span in spans],
         )
 
     def _attributes(self, worst: Scores, everywhere: list[Scores]) -> Scores:
@@ -137,6 +139,36 @@ class ToxicityDetector:
 
 def _languages(options: Options) -> frozenset[str]:
     return frozenset(options.languages or [ENGLISH])
+
+
+def _reads(options: Options, language: str) -> bool:
+    return not _languages(options).isdisjoint((ANY_LANGUAGE, language))
+
+
+def _label_and_score(cut: Cut, worst: float, threshold: float) -> tuple[str, float]:
+    """English abuse inside a foreign text is still toxic. Finding none there does not clear the rest."""
+    if cut.windows and worst >= threshold:
+        return "toxic", worst
+    if cut.readable:
+        return "non-toxic", 1 - worst
+    return "unknown", cut.detected.confidence
+
+
+def _base_toxicity(verdicts: Sequence[Verdict], options: Options) -> float | None:
+    if options.explain and not verdicts:
+        return 0.0
+    return max((verdict.base_toxicity for verdict in verdicts if verdict.base_toxicity is not None), default=None)
+
+
+def _as_iterable(texts: object) -> Iterable[object]:
+    if isinstance(texts, str | Mapping) or texts is None:
+        return [texts]
+    is_a_table = hasattr(texts, "columns")  # Iterating over a DataFrame would score its column names.
+    if isinstance(texts, Iterable) and not isinstance(texts, bytes) and not is_a_table:
+        return texts
+    if not isinstance(texts, Iterable) and hasattr(texts, "__len__") and hasattr(texts, "__getitem__"):
+        return [texts[index] for index in range(len(texts))]  # As transformers' `KeyDataset` must be read
+    raise TypeError(f"Pass a string, or a list, column or generator of strings, not {type(texts).__name__}.")
 
 
 def _checked(text: object, row: int) -> str:

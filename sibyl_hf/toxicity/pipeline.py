@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterator
 from dataclasses import fields
-from typing import Any
 
 from transformers import Pipeline
 
-from sibyl_hf.toxicity.detector import Options, ToxicityDetector
+from sibyl_hf.toxicity.detector import Options, ScorerSpec, Texts, ToxicityDetector
+from sibyl_hf.toxicity.results import Result
 from sibyl_hf.toxicity.scorers import SAVED_OPTIONS, classifier_scorer
+
+Keywords = dict[str, object]
+Results = list[Result] | Iterator[Result]
 
 _OPTIONS = [field.name for field in fields(Options)]
 _MANAGED = ("batch_size", "num_workers", "truncation", "padding", "max_length", "top_k", "local_files_only")
@@ -33,41 +37,56 @@ class ToxicityPipeline(Pipeline):
     """
 
     _load_tokenizer = True
-    _load_processor = _load_image_processor = _load_feature_extractor = _load_video_processor = False
+    _load_processor = False
+    _load_image_processor = False
+    _load_feature_extractor = False
+    _load_video_processor = False
 
     def __init__(
-        self, *args: Any, toxic_label: str | None = None, bf16: bool | None = None, scorer: Any = None, **options: Any
+        self,
+        *args: object,
+        toxic_label: str | None = None,
+        bf16: bool | None = None,
+        scorer: ScorerSpec | None = None,
+        **options: object,
     ) -> None:
-        super().__init__(*args, **options)
+        super().__init__(*args, **options)  # This leaves our own options in `_forward_params`.
         scorer = scorer or classifier_scorer(self.model, self.tokenizer, toxic_label, bf16)
         self.detector = ToxicityDetector(scorer, **self._forward_params)
         self._toxic_label = toxic_label
 
-    def save_pretrained(self, save_directory: str | os.PathLike[str], **options: Any) -> None:
+    def __call__(self, inputs: Texts, **options: object) -> Results:
+        """One dict for each text, in order."""
+        # The base class batches in input order. Sorting windows across texts is most of the speed.
+        return self._forward(inputs, **_detector_options(options))
+
+    def save_pretrained(self, save_directory: str | os.PathLike[str], **options: object) -> None:
         """Save the model with this pipeline's options, which then hold wherever the folder is loaded."""
-        config = self.model.config
-        chosen = {field.name: getattr(self.detector.options, field.name) for field in fields(Options)}
+        chosen = {name: getattr(self.detector.options, name) for name in _OPTIONS}
         chosen["toxic_label"] = self._toxic_label
         # A function cannot be stored.
         storable = {name: value for name, value in chosen.items() if value is not None and not callable(value)}
-        setattr(config, SAVED_OPTIONS, getattr(config, SAVED_OPTIONS, {}) | storable)
+        saved_before = getattr(self.model.config, SAVED_OPTIONS, {})
+        setattr(self.model.config, SAVED_OPTIONS, saved_before | storable)
         super().save_pretrained(save_directory, **options)
 
-    def _sanitize_parameters(self, **options: Any) -> tuple[dict[str, Any], dict[str, Any], dict[str, Any]]:
-        if unknown := options.keys() - {*_OPTIONS, *_MANAGED}:
-            raise TypeError(f"The toxicity pipeline has no option {sorted(unknown)}. It takes {_OPTIONS}.")
-        return {}, {name: options[name] for name in _OPTIONS if name in options}, {}
+    # `Pipeline` requires three steps, and their options. The detector does all the work, in the middle one.
 
-    def __call__(self, inputs: Any, **options: Any) -> Any:
-        """One dict for each text, in order."""
-        # The base class batches in input order. Sorting windows across texts is most of the speed.
-        return self.postprocess(self._forward(self.preprocess(inputs), **self._sanitize_parameters(**options)[1]))
+    def _sanitize_parameters(self, **options: object) -> tuple[Keywords, Keywords, Keywords]:
+        return {}, _detector_options(options), {}
 
-    def preprocess(self, inputs: Any) -> Any:
+    def preprocess(self, inputs: Texts) -> Texts:
         return inputs
 
-    def _forward(self, inputs: Any, **options: Any) -> Any:
+    def _forward(self, inputs: Texts, **options: object) -> Results:
         return self.detector(inputs, **options)
 
-    def postprocess(self, results: Any) -> Any:
+    def postprocess(self, results: Results) -> Results:
         return results
+
+
+def _detector_options(options: Keywords) -> Keywords:
+    unknown = options.keys() - {*_OPTIONS, *_MANAGED}
+    if unknown:
+        raise TypeError(f"The toxicity pipeline has no option {sorted(unknown)}. It takes {_OPTIONS}.")
+    return {name: value for name, value in options.items() if name in _OPTIONS}

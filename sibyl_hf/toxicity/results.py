@@ -50,6 +50,16 @@ class Verdict:
     """Whether the spans already show what makes the window toxic."""
 
 
+class SpanFields(TypedDict):
+    """A `Span` as a result holds it."""
+
+    start: int
+    end: int
+    negated: bool
+    toxicity: float
+    reason: str
+
+
 class Result(TypedDict):
     """What the pipeline gives for one text. docs/toxicity.md describes the fields."""
 
@@ -59,7 +69,7 @@ class Result(TypedDict):
     toxicity: float
     base_toxicity: float | None
     attributes: Scores
-    spans: list[dict[str, object]]
+    spans: list[SpanFields]
 
 
 Steps = Generator[list[str], list[Scores], Verdict]

@@ -3,20 +3,28 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import Any
+from typing import TypedDict
 
 from sibyl_hf.defaults import TOXICITY_MODEL
 from sibyl_hf.text import grammar as g
 from sibyl_hf.text.edits import splice
 from sibyl_hf.text.negation import find_negations
 from sibyl_hf.text.words import Words, match_case
-from sibyl_hf.toxicity.detector import ToxicityDetector
+from sibyl_hf.toxicity.detector import ScorerSpec, ToxicityDetector
 from sibyl_hf.toxicity.word_lists import is_foul
 
 
+class NegatedComment(TypedDict):
+    """A comment with "not" put in, the comment as it was, and the words that were negated."""
+
+    text: str
+    original: str
+    words: list[str]
+
+
 def negated_test_set(
-    texts: Iterable[str], scorer: Any = TOXICITY_MODEL, threshold: float = 0.5
-) -> list[dict[str, Any]]:
+    texts: Iterable[str], scorer: ScorerSpec = TOXICITY_MODEL, threshold: float = 0.5
+) -> list[NegatedComment]:
     """Put "not" before the words that carry each toxic comment's toxicity.
 
     A word carries it if it is profane, or toxic by itself. Comments that the scorer does not flag, or
@@ -42,7 +50,8 @@ def negated_test_set(
         starts = {_phrase_start(words, index, carriers) for index in found}
         if starts:
             edits = [(words.start(at), words.start(at), match_case(words.written[at], "not") + " ") for at in starts]
-            rows.append({"text": splice(words.text, edits), "original": words.text, "words": [words[i] for i in found]})
+            toxic_words = [words[index] for index in found]
+            rows.append(NegatedComment(text=splice(words.text, edits), original=words.text, words=toxic_words))
     return rows
 
 
@@ -50,4 +59,4 @@ def _phrase_start(words: Words, index: int, carriers: set[str]) -> int:
     """Go back over modifiers and an article, to give "not a total idiot"."""
     while words[index - 1] in carriers or words[index - 1] in g.DEGREE or g.tag(words[index - 1]) == "JJ":
         index -= 1
-    return index - (words[index - 1] in g.ARTICLES)
+    return index - 1 if words[index - 1] in g.ARTICLES else index

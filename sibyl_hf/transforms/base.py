@@ -10,7 +10,7 @@ from functools import cached_property
 from itertools import count
 from numbers import Integral, Real
 from os import PathLike
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, dataclass_transform
+from typing import TYPE_CHECKING, ClassVar, NamedTuple, dataclass_transform, overload
 
 import sibyl_hf
 from sibyl_hf.data.draws import MASK, fold, step
@@ -20,7 +20,7 @@ from sibyl_hf.data.pool import Partners
 from sibyl_hf.text.protection import Protected, compile_protected, hide, hide_defaults, hide_markup
 from sibyl_hf.transforms.families import Family
 from sibyl_hf.transforms.linked import apply_to_linked_texts
-from sibyl_hf.transforms.mapping.binding import as_texts
+from sibyl_hf.transforms.mapping.binding import Batch, as_texts
 from sibyl_hf.transforms.mapping.calls import ColumnCalls, fresh_places
 from sibyl_hf.transforms.rows import Rows, Setting
 from sibyl_hf.transforms.saving import save_transform
@@ -149,7 +149,19 @@ class Transform(_Configured):
         self.transform_rows(touched, setting, key)
         rows.update(chosen, touched)
 
-    def __call__(self, data: Any, *_indices_and_rank: object) -> Any:
+    @overload
+    def __call__(self, data: str, *_indices_and_rank: object) -> str: ...  # type: ignore[overload-overlap]
+
+    @overload
+    def __call__(self, data: None, *_indices_and_rank: object) -> None: ...
+
+    @overload
+    def __call__(self, data: Batch, *_indices_and_rank: object) -> Batch: ...  # type: ignore[overload-overlap]
+
+    @overload
+    def __call__(self, data: Iterable[str], *_indices_and_rank: object) -> list[str]: ...
+
+    def __call__(self, data: object, *_indices_and_rank: object) -> object:
         """Transform a string, a list of strings, a row or a batch, and return the same kind of thing."""
         if isinstance(data, str) or data is None:
             return self._call_on_texts([data], None)[0]
@@ -238,7 +250,7 @@ class Transform(_Configured):
     def _column_calls(self) -> ColumnCalls:
         return ColumnCalls(self._calls)
 
-    def __getstate__(self) -> dict[str, Any]:
+    def __getstate__(self) -> dict[str, object]:
         """Arguments and the package version alone, since `datasets` hashes this into its cache key."""
         state = {name: value for name, value in vars(self).items() if not name.startswith("_")}
         return state | {"_version": sibyl_hf.__version__}
@@ -250,7 +262,7 @@ class Transform(_Configured):
                 del vars(self)[cached]
         super().__setattr__(name, value)
 
-    def arguments(self) -> dict[str, Any]:
+    def arguments(self) -> dict[str, object]:
         """Every constructor argument, by name."""
         return {one.name: getattr(self, one.name) for one in fields(self)}
 

@@ -3,19 +3,23 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from html import escape
-from typing import Any
+from typing import TYPE_CHECKING
 
 from sibyl_hf.data.errors import InputError
 from sibyl_hf.data.labels import Classes, Vector
 from sibyl_hf.text.edits import differences
 from sibyl_hf.transforms.augmentation import as_transform
 from sibyl_hf.transforms.base import Transform
-from sibyl_hf.transforms.mapping.binding import bind, schema_for
+from sibyl_hf.transforms.mapping.binding import Batch, bind, schema_for
 from sibyl_hf.transforms.mapping.stream import STREAM_BUFFER
+
+if TYPE_CHECKING:
+    from datasets import Dataset, DatasetDict, IterableDataset
+    from rich.table import Table
 
 _STYLES = {"same": "", "removed": "strike red", "added": "bold green"}
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
@@ -51,7 +55,7 @@ class Preview:
     classes: Classes | None
     rows: list[tuple[str, Vector | None, str, Vector | None]]
 
-    def __rich__(self) -> Any:
+    def __rich__(self) -> Table:
         from rich.table import Table
         from rich.text import Text
 
@@ -62,7 +66,8 @@ class Preview:
                 text = Text.assemble(*((piece, _STYLES[kind]) for piece, kind in pieces if kind != hidden))
                 bars = (f"{'█' * round(8 * share):8} {share:.2f} {n}" for n, share in _shares(label, self.classes))
                 table.add_row(name, text, Text(_CONTROL.sub("", "\n".join(bars))), end_section=name == "after")
-        table.columns[1].ratio, table.columns[2].no_wrap = 1, True
+        table.columns[1].ratio = 1  # The text takes whatever width the labels leave.
+        table.columns[2].no_wrap = True
         return table
 
     def __repr__(self) -> str:
@@ -87,7 +92,11 @@ class Preview:
         return f'<table style="width:100%"><caption>{escape(self.title)}</caption>{body}</table>'
 
 
-def preview(transform: Transform | Sequence[Transform], dataset: Any, rows: int = 5) -> Preview:
+def preview(
+    transform: Transform | Sequence[Transform],
+    dataset: Dataset | DatasetDict | IterableDataset | Iterable[str],
+    rows: int = 5,
+) -> Preview:
     """The first rows of a dataset, or of a list of texts, as `dataset.map(transform)` would change them.
 
     Examples:
@@ -116,10 +125,10 @@ def preview(transform: Transform | Sequence[Transform], dataset: Any, rows: int 
     classes = schema.classes
     column = schema.label_column
 
-    def label(columns: Mapping[str, Any], row: int) -> Vector | None:
+    def label(columns: Batch, row: int) -> Vector | None:
         return classes.vector(columns[column][row], row) if classes and column else None
 
-    def text(columns: Mapping[str, Any], row: int) -> str:
+    def text(columns: Batch, row: int) -> str:
         return "\n".join(columns[name][row] or "" for name in schema.text_columns)
 
     shown = [(text(batch, row), label(batch, row), text(changed, row), label(changed, row)) for row in range(count)]

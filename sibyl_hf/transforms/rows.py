@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from sibyl_hf.data.labels import UNKNOWN, Classes, ClassSpec, Vector
 from sibyl_hf.data.pool import Partners
@@ -13,6 +13,7 @@ from sibyl_hf.data.pool import Partners
 if TYPE_CHECKING:
     from datasets import Dataset
 
+Item = TypeVar("Item")
 PairWeights = Sequence[Sequence[float]]
 
 
@@ -57,7 +58,7 @@ class Rows:
         self.sources = self.sources or tuple(self.texts)
 
     def subset(self, indices: Sequence[int]) -> Rows:
-        def picked(column: Sequence[Any]) -> list[Any]:
+        def picked(column: Sequence[Item]) -> list[Item]:
             return [column[index] for index in indices]
 
         labels = None if self.labels is None else picked(self.labels)

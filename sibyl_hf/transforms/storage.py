@@ -13,7 +13,7 @@ from sibyl_hf.transforms.compose import Compose, Sample
 from sibyl_hf.transforms.saving import FORMAT, VERSION
 
 
-def _decode(node: dict[str, Any]) -> Any:
+def _decode(node: dict[str, Any]) -> object:
     if node.keys() == {"pattern", "flags"}:
         return re.compile(node["pattern"], node["flags"])
     if node.keys() == {"items"}:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import IO, TYPE_CHECKING, Any
+from typing import IO, TYPE_CHECKING
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -85,7 +85,7 @@ def with_class_label(schema: pa.Schema, column: str, classes: Classes) -> pa.Sch
     return features.arrow_schema
 
 
-def kinds_of(values: list[Any]) -> set[type]:
+def kinds_of(values: list[object]) -> set[type]:
     """The types of the values that are not null."""
     kinds = set(map(type, values)) - {type(None)}
     if int in kinds and any(abs(value) > _MAX_INTEGER for value in values if type(value) is int):
@@ -121,7 +121,7 @@ def to_arrow(batch: Batch, schema: pa.Schema) -> pa.Table:
     return pa.table([_to_array(batch[field.name], field) for field in schema], schema=schema)
 
 
-def _to_array(values: list[Any], field: pa.Field) -> pa.Array:
+def _to_array(values: list[object], field: pa.Field) -> pa.Array:
     if field.type == pa.string() and not set(map(type, values)) <= {str, type(None)}:
         values = [None if value is None else as_text(value) for value in values]
     with _storing(field.name):

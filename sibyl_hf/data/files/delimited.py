@@ -22,7 +22,7 @@ from sibyl_hf.data.files.header import (
     likeliest_header,
 )
 from sibyl_hf.data.files.input_file import InputFile
-from sibyl_hf.data.files.table import Batch, Table, in_chunks
+from sibyl_hf.data.files.table import Batch, Table, in_batches
 
 MAX_CELL = 10_000_000
 """Characters. The csv module's own limit of 131,072 is below the length of real documents."""
@@ -135,7 +135,7 @@ class DelimitedFile(Table):
 
     def batches(self) -> Iterator[Batch]:
         rows = (cells for role, _, cells in self.records() if role is Role.ROW)
-        for chunk in in_chunks(rows):
+        for chunk in in_batches(rows):
             batch = self.header.batch(chunk, empty="")
             yield {name: formulas.unescape_all(cells) for name, cells in batch.items()}
 

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import takewhile, zip_longest
-from typing import Any
 
 from sibyl_hf.data.errors import InputError, Option
 from sibyl_hf.data.files.options import ReadOptions, name_key
@@ -44,7 +43,7 @@ class Header:
         # A file that was joined on brings its BOM along.
         return _without_empty_end([name_key(cell.lstrip("\ufeff").strip('"')) for cell in cells]) == keys
 
-    def batch(self, rows: Sequence[Sequence[Any]], empty: str | None) -> Batch:
+    def batch(self, rows: Sequence[Sequence[object]], empty: str | None) -> Batch:
         """Rows as named columns. A column without a name of its own is named by its place, as in `column 3`."""
         batch: Batch = {}
         columns = zip_longest(self.names, zip_longest(*rows, fillvalue=empty))

@@ -6,11 +6,11 @@ import json
 import math
 import re
 from collections.abc import Iterable, Iterator
-from typing import IO, Any
+from typing import IO
 
 from sibyl_hf.data.errors import InputError
 from sibyl_hf.data.files.input_file import InputFile
-from sibyl_hf.data.files.table import Batch, Table, as_text, in_chunks
+from sibyl_hf.data.files.table import Batch, Table, as_text, in_batches
 
 _READ_AT_ONCE = 1 << 16
 _MAX_ITEM = 100_000_000
@@ -32,11 +32,11 @@ class JsonFile(Table):
 
     def batches(self) -> Iterator[Batch]:
         with self.file.open_text() as text:
-            for records in in_chunks(self._items(text) if self.is_array else self._lines(text)):
+            for records in in_batches(self._items(text) if self.is_array else self._lines(text)):
                 names = dict.fromkeys(name for record in records for name in record)
                 yield {name: [record.get(name) for record in records] for name in names}
 
-    def _lines(self, text: IO[str]) -> Iterator[dict[str, Any]]:
+    def _lines(self, text: IO[str]) -> Iterator[dict[str, object]]:
         for number, line in enumerate(text, 1):
             if line.isspace():
                 continue
@@ -45,7 +45,7 @@ class JsonFile(Table):
             except (ValueError, RecursionError) as error:
                 raise self._error(f"line {number}", error) from None
 
-    def _items(self, text: IO[str]) -> Iterator[dict[str, Any]]:
+    def _items(self, text: IO[str]) -> Iterator[dict[str, object]]:
         cursor = _Cursor(text)
         cursor.skip("[")
         number = 1
@@ -71,7 +71,7 @@ class JsonFile(Table):
         return InputError(f"{self.file.name}, {place}: {cause}. We read one object a line, or one array of objects.")
 
 
-def _as_row(value: object, spelled: str) -> dict[str, Any]:
+def _as_row(value: object, spelled: str) -> dict[str, object]:
     if not isinstance(value, dict):
         raise ValueError("not a JSON object")
     if _SURROGATE_ESCAPE.search(spelled):
@@ -154,7 +154,7 @@ def _encoded_rows(batch: Batch) -> Iterator[str]:
         yield "{" + ", ".join(row) + "}"
 
 
-def _encoded_column(values: list[Any]) -> Iterable[str]:
+def _encoded_column(values: list[object]) -> Iterable[str]:
     if set(map(type, values)) <= {int, float, bool, type(None)}:
         # None of these is spelled with a comma, so one call can encode them all.
         return _encode_validly(values)[1:-1].split(", ")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Hashable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from unicodedata import normalize
 
 from sibyl_hf.data.files.arrow_tables import is_mixed
@@ -41,9 +41,9 @@ class LabelCells:
         self._kinds: set[type] = set()
         self._counts: Counter[Hashable] = Counter()
         self._first_rows: dict[Hashable, int] = {}
-        self._tidied: dict[str, str | None] = {}
+        self._tidied: dict[object, object] = {}
 
-    def see(self, values: list[Any], first_row: int = 0) -> None:
+    def see(self, values: list[object], first_row: int = 0) -> None:
         self._kinds.update(map(type, values))
         # A list such as [0.3, 0.7] may differ on every row, so counting those would fill the memory.
         counts = Counter(value for value in values if not _is_list(value))
@@ -68,7 +68,7 @@ class LabelCells:
     def are_text(self) -> bool:
         return str in self._kinds or is_mixed(self._kinds)
 
-    def tidy(self, values: list[Any]) -> list[Any]:
+    def tidy(self, values: list[object]) -> list[object]:
         if not self.are_text:
             return values
         if is_mixed(self._kinds):

@@ -9,7 +9,7 @@ from sibyl_hf.data.errors import InputError
 from sibyl_hf.data.files.delimited import SEPARATORS, DelimitedFile, first_rows
 from sibyl_hf.data.files.header import HEADER_WITHIN, filled, find_header
 from sibyl_hf.data.files.input_file import InputFile
-from sibyl_hf.data.files.table import Batch, Table, in_chunks, rows_of
+from sibyl_hf.data.files.table import Batch, Table, in_batches, rows_of
 
 
 class PlainLines(Table):
@@ -21,7 +21,7 @@ class PlainLines(Table):
     def batches(self) -> Iterator[Batch]:
         column = self.file.options.wanted_text_columns[0]
         with self.file.open_text() as text:
-            for lines in in_chunks(line.rstrip("\r\n") for line in text if line.strip()):
+            for lines in in_batches(line.rstrip("\r\n") for line in text if line.strip()):
                 yield {column: lines}
 
 

@@ -6,7 +6,7 @@ import json
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
@@ -162,7 +162,7 @@ class Source:
             rows = rows_of(self.batches([self.require_labels()], tidy_labels=True))
             yield from (Repeated(label, row, 1) for row, (label,) in enumerate(rows))
 
-    def _tidy(self, labels: list[Any]) -> list[Any]:
+    def _tidy(self, labels: list[object]) -> list[object]:
         labels = self._labels.tidy(labels)
         if self._has_noted_indices:
             return [json.loads(label) if isinstance(label, str) else label for label in labels]

@@ -7,12 +7,12 @@ import pickle
 import weakref
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
 from tempfile import TemporaryFile
 from typing import Any, Generic, TypeVar
 
 import pyarrow as pa
 
+from sibyl_hf.data.chunks import in_chunks
 from sibyl_hf.data.errors import InputError
 from sibyl_hf.data.files.input_file import InputFile
 
@@ -70,18 +70,15 @@ class Spool(Generic[Item]):
             yield pickle.load(self._file)
 
 
-def in_chunks(items: Iterable[Item]) -> Iterator[list[Item]]:
-    """Lists of `BATCH_ROWS` items, and then the rest."""
-    remaining = iter(items)
-    while chunk := list(islice(remaining, BATCH_ROWS)):
-        yield chunk
+def in_batches(rows: Iterable[Item]) -> Iterator[list[Item]]:
+    return in_chunks(rows, BATCH_ROWS)
 
 
 def row_count(batch: Batch) -> int:
     return len(next(iter(batch.values()), ()))
 
 
-def rows_of(batches: Iterable[Batch]) -> Iterator[tuple[Any, ...]]:
+def rows_of(batches: Iterable[Batch]) -> Iterator[tuple[object, ...]]:
     for batch in batches:
         yield from zip(*batch.values(), strict=True)
 

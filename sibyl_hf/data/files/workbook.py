@@ -7,19 +7,19 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from itertools import islice
-from typing import Any
 from xml.etree.ElementTree import ParseError
 from zipfile import ZipFile
 
 import openpyxl
+from openpyxl.cell.read_only import ReadOnlyCell
 from openpyxl.utils.escape import unescape
 
 from sibyl_hf.data.errors import InputError
 from sibyl_hf.data.files.header import HEADER_WITHIN, MissingColumnError, check_header, find_header, likeliest_header
 from sibyl_hf.data.files.input_file import InputFile
-from sibyl_hf.data.files.table import Batch, Spool, Table, as_text, in_chunks
+from sibyl_hf.data.files.table import Batch, Spool, Table, as_text, in_batches
 
-Values = list[Any]
+Values = list[object]
 
 
 class Sheet(Table):
@@ -41,7 +41,7 @@ class Sheet(Table):
     @cached_property
     def _chunks(self) -> Spool[list[Values]]:
         """Parsing a sheet is slow, so it is done once."""
-        return Spool(in_chunks(self._grid()))
+        return Spool(in_batches(self._grid()))
 
     def rows(self) -> Iterator[Values]:
         """Every row from the sheet's first, with the title, the header and the empty rows."""
@@ -58,7 +58,7 @@ class Sheet(Table):
     def batches(self) -> Iterator[Batch]:
         text_columns = self.file.options.find_text_columns(self.header.names)
         under_header = islice(self.rows(), self.header.row + 1, None)
-        for chunk in in_chunks(filter(self.is_data, under_header)):
+        for chunk in in_batches(filter(self.is_data, under_header)):
             batch = self.header.batch(chunk, empty=None)
             # A spreadsheet makes a number of a comment such as "2048".
             yield batch | {name: list(map(as_text, batch[name])) for name in text_columns}
@@ -112,7 +112,7 @@ def _opened(file: InputFile, saved_results: bool) -> Iterator[openpyxl.Workbook]
             workbook.close()
 
 
-def _cells(file: InputFile, title: str, saved_results: bool) -> Iterator[tuple[Any, ...]]:
+def _cells(file: InputFile, title: str, saved_results: bool) -> Iterator[tuple[ReadOnlyCell, ...]]:
     with _opened(file, saved_results) as workbook:
         yield from workbook[title].iter_rows()
 
@@ -133,7 +133,7 @@ def _grid(file: InputFile, title: str) -> Iterator[Values]:
         yield [unescape(value) if isinstance(value, str) else value for value in values]
 
 
-def _result(cell: Any, saved: Any) -> object:
+def _result(cell: ReadOnlyCell, saved: ReadOnlyCell) -> object:
     """A formula's saved result. One that was never run is a text such as "=)", which pandas writes as a formula."""
     if cell.data_type != "f" or saved.value is not None:
         return saved.value

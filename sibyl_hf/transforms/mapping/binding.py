@@ -242,11 +242,11 @@ def _booleans(label: list[float]) -> list[bool | None]:
     return [None if value == UNKNOWN else value >= APPLIES_FROM for value in label]
 
 
-def _as_list(column: Iterable[Any]) -> list[Any]:
+def _as_list(column: Iterable[object]) -> list[Any]:
     return list(plain(column))  # type: ignore[call-overload]
 
 
-def as_texts(column: Iterable[Any], first_row: int = 0) -> list[str | None]:
+def as_texts(column: Iterable[object], first_row: int = 0) -> list[str | None]:
     texts = _as_list(column)
     if {*map(type, texts)} <= {str}:
         return texts
