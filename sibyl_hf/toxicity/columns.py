@@ -40,7 +40,7 @@ class ToxicityColumns:
         # Our model's weights change with the package. This also keeps `datasets` from reusing older scores.
         self.model_record = f"{model} (sibyl-hf {__version__})" if model == TOXICITY_MODEL else model
 
-    def __call__(self, batch: Mapping[str, Iterable[object]]) -> dict[str, Iterable[object]]:
+    def __call__(self, batch: Mapping[str, Iterable[object]]) -> dict[str, Any]:
         return {**batch, **self.from_results(self._detector()(list(batch[self.text_column])))}
 
     def from_results(self, results: Sequence[Result]) -> dict[str, list[Any]]:

@@ -49,6 +49,6 @@ def _is_table(lines: list[str], separator: str, file: InputFile) -> bool:
 
 def write_lines(text: IO[str], batches: Iterable[Batch]) -> None:
     for (line,) in rows_of(batches):
-        if line and ("\n" in line or "\r" in line):
+        if isinstance(line, str) and ("\n" in line or "\r" in line):
             raise InputError("A text holds a line break, which a .txt file cannot keep. Use .csv or .jsonl.")
         text.write(f"{line or ''}\n")

@@ -43,10 +43,14 @@ class Binding:
     keeps_booleans: bool = False
 
     @property
+    def row_columns(self) -> list[str]:
+        """The texts, and the label if it can move."""
+        return [*self.schema.text_columns, *([self.label_column] if self.label_column else [])]
+
+    @property
     def columns(self) -> list[str]:
-        """The columns that are read and written."""
-        labels = [self.label_column] if self.label_column else []
-        return [*self.schema.text_columns, *labels, *(echo.column for echo in self.echoes)]
+        """The columns that are read, and may be written."""
+        return [*self.row_columns, *(echo.column for echo in self.echoes)]
 
     @property
     def writes_vectors(self) -> bool:

@@ -113,7 +113,8 @@ def _mixes_own_rows(transform: Applicable) -> bool:
 
 def _refuse_a_lone_column(binding: Binding, frame: FrameType) -> None:
     column = callsite.column_being_read(frame)
-    if column in binding.columns:
+    sure_echoes = [echo.column for echo in binding.echoes if echo.spellings]
+    if column in binding.row_columns + sure_echoes:
         raise InputError(
             f"Reading the column {column!r} alone draws afresh, so the texts and the labels would not match. "
             "Read whole rows, as in dataset[:], or transform a Dataset once with map."
@@ -129,7 +130,7 @@ def _check_with_transform(binding: Binding, batch: Batch, frame: FrameType) -> N
         return
     stored = callsite.rows_before_with_transform(frame, binding.transform)
     places = range(len(batch[binding.schema.text_columns[0]]))
-    if stored and all(len(stored.get(name, ())) == len(places) for name in binding.columns):
+    if stored and all(len(stored.get(name, ())) == len(places) for name in binding.row_columns):
         rows = binding.read(stored, places)
         _refuse_stale_partners(binding, batch, places, zip(rows.texts, rows.labels or (), strict=True))
 
