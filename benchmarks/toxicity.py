@@ -29,7 +29,9 @@ from sibyl_hf.models import BertBiLstm, LstmCnn
 from sibyl_hf.text import lexicon
 from sibyl_hf.text.negation import find_negations
 from sibyl_hf.text.words import Words
-from sibyl_hf.toxicity.detector import METHODS, Options, ToxicityDetector
+from sibyl_hf.toxicity.detector import ToxicityDetector
+from sibyl_hf.toxicity.methods import METHODS
+from sibyl_hf.toxicity.options import Options
 from sibyl_hf.toxicity.scorers import ScoreBook, toxicity
 from sibyl_hf.toxicity.word_lists import is_foul
 from sibyl_hf.training.quick import quick_arguments

@@ -14,8 +14,9 @@ from sibyl_hf.extras import require
 from sibyl_hf.server.feedback import FeedbackFile
 from sibyl_hf.server.scheduler import Scheduler
 from sibyl_hf.server.settings import Settings
-from sibyl_hf.toxicity.columns import shared_scorer
-from sibyl_hf.toxicity.detector import Options, ToxicityDetector
+from sibyl_hf.toxicity.detector import ToxicityDetector
+from sibyl_hf.toxicity.options import Options
+from sibyl_hf.toxicity.scorers import shared_scorer
 
 
 def serve(args: Namespace) -> None:

@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 from sibyl_hf import __version__
 from sibyl_hf.defaults import TOXICITY_MODEL
-from sibyl_hf.toxicity.detector import Options, ToxicityDetector
+from sibyl_hf.toxicity.detector import ToxicityDetector
+from sibyl_hf.toxicity.options import Options
 from sibyl_hf.toxicity.results import Result
-from sibyl_hf.toxicity.scorers import shared_scorer as shared_scorer
+from sibyl_hf.toxicity.scorers import shared_scorer
 
 if TYPE_CHECKING:
     from datasets import Value

@@ -11,9 +11,7 @@ from sibyl_hf.data.chunks import in_chunks
 from sibyl_hf.defaults import TOXICITY_MODEL
 from sibyl_hf.toxicity import methods
 from sibyl_hf.toxicity.language import ANY_LANGUAGE, ENGLISH, Language, detect_language, english_stretches
-from sibyl_hf.toxicity.methods import METHODS as METHODS
-from sibyl_hf.toxicity.options import Options as Options
-from sibyl_hf.toxicity.options import language_codes
+from sibyl_hf.toxicity.options import Options, language_codes
 from sibyl_hf.toxicity.results import Cut, Result, Span, SpanFields, Verdict, Window
 from sibyl_hf.toxicity.scorers import OwnScorer, ScoreBook, Scorer, Scores, as_scorer, toxicity
 from sibyl_hf.toxicity.windows import OWN_WINDOW_WORDS, WINDOW_WORDS, windows

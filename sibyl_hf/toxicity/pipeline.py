@@ -8,7 +8,8 @@ from dataclasses import fields
 
 from transformers import Pipeline
 
-from sibyl_hf.toxicity.detector import Options, ScorerSpec, Texts, ToxicityDetector
+from sibyl_hf.toxicity.detector import ScorerSpec, Texts, ToxicityDetector
+from sibyl_hf.toxicity.options import Options
 from sibyl_hf.toxicity.results import Result
 from sibyl_hf.toxicity.scorers import SAVED_OPTIONS, classifier_scorer
 

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 import sibyl_hf as sibyl
 from sibyl_hf.models import BertBiLstm, LstmCnn
 from sibyl_hf.toxicity.columns import ToxicityColumns
-from sibyl_hf.toxicity.detector import METHODS
+from sibyl_hf.toxicity.methods import METHODS
 from sibyl_hf.toxicity.scorers import ModelScorer, ScorerError
 from sibyl_hf.toxicity.windows import windows
 
