@@ -1,4 +1,4 @@
-"""The half of `SibylTrainer` that reads raw rows and scores them. It knows nothing of recipes."""
+"""The part of `SibylTrainer` that reads raw rows and scores them. It knows nothing of recipes."""
 
 from __future__ import annotations
 
@@ -26,9 +26,11 @@ class RawTextTrainer(Trainer):
     max_length: int
     _evaluated: list[list[torch.Tensor]]
 
-    def _plain(self, rows: RawRows, needs_labels: bool) -> PlainBatches:
+    def _examples(self, rows: RawRows, needs_labels: bool) -> Examples:
         dataset = as_dataset(rows, self.schema.text_columns, "The dataset")
-        examples = Examples(self.schema.on(dataset), needs_labels)
+        return Examples(self.schema.on(dataset), needs_labels)
+
+    def _plain(self, examples: Examples) -> PlainBatches:
         if self.processing_class is None and not examples.tokenised:
             raise ValueError("Raw text needs a tokenizer. Pass processing_class=tokenizer.")
         names = ["input_ids", "attention_mask", "token_type_ids", *inspect.signature(self.model.forward).parameters]
@@ -60,7 +62,7 @@ class RawTextTrainer(Trainer):
         return self.get_test_dataloader(self.eval_dataset[rows] if is_a_name else rows)
 
     def get_test_dataloader(self, test_dataset: RawRows) -> DataLoader:
-        plain = self._plain(test_dataset, needs_labels=False)
+        plain = self._plain(self._examples(test_dataset, needs_labels=False))
         return self._loader(plain, len(plain.examples), self.args.eval_batch_size)
 
     def prediction_step(

@@ -4,17 +4,15 @@ from __future__ import annotations
 
 import logging
 import os
-from collections.abc import Callable, Iterator, Mapping, Sequence, Sized
+from collections.abc import Callable, Mapping, Sequence, Sized
 from contextlib import ExitStack
 from dataclasses import replace
-from itertools import islice
 from typing import Any
 
 import numpy as np
 import torch
 from accelerate.utils import broadcast_object_list
 from datasets import Dataset
-from torch.nn.functional import one_hot
 from torch.utils.data import DataLoader
 from transformers import (
     DataCollator,
@@ -28,29 +26,20 @@ from transformers import (
 )
 from transformers.trainer_utils import TrainOutput, get_last_checkpoint
 
-from sibyl_hf.data.columns import TextColumns, require_column
-from sibyl_hf.data.draws import fold
+from sibyl_hf.data.columns import TextColumns
 from sibyl_hf.data.errors import InputError, Option
-from sibyl_hf.data.labels import Classes, ClassSpec, agreed_classes, implied_task
-from sibyl_hf.data.schema import LabelKind, Schema, resolve_schema
-from sibyl_hf.models.heads import classes_of, name_classes, redraw_new_layers
-from sibyl_hf.models.inputs import TEXT_COLUMNS_KEY, token_limit
+from sibyl_hf.data.labels import Classes, ClassSpec, implied_task
+from sibyl_hf.models.heads import name_classes, redraw_new_layers
+from sibyl_hf.models.inputs import TEXT_COLUMNS_KEY
 from sibyl_hf.training import adaptive as adapting
-from sibyl_hf.training.batches import STAMP, Batch, Tickets, TrainingBatches
+from sibyl_hf.training.agreement import agreed_schema, all_splits, checked_length, report_classes
+from sibyl_hf.training.batches import TrainingBatches
 from sibyl_hf.training.card import write_card
-from sibyl_hf.training.contrastive import OTHERS, contrastive_loss, last_hidden_states, share_between, unit_vectors
-from sibyl_hf.training.examples import RawRows, as_dataset, checked_against_model, no_rows, unlabelled_texts
+from sibyl_hf.training.examples import Examples, RawRows, no_rows, unlabelled_texts
 from sibyl_hf.training.losses import (
-    Outputs,
-    labelled_rows,
-    logits_of,
     soft_label_loss,
-    summed_cross_entropy,
-    summed_ranking_loss,
-    summed_sigmoid_loss,
 )
 from sibyl_hf.training.planning import Wishes, asked_recipe, check_multi_label, has_new_head, settle_recipe
-from sibyl_hf.training.raw_text import RawTextTrainer
 from sibyl_hf.training.readout import MeanReadout, Readout, can_average
 from sibyl_hf.training.recipe import BatchFunction, Recipe
 from sibyl_hf.training.saving import is_peft, save_peft_model
@@ -59,16 +48,15 @@ from sibyl_hf.training.solver import LinearHead
 from sibyl_hf.training.sources import Descriptions, description_examples
 from sibyl_hf.training.spreading import MAX_UNLABELLED
 from sibyl_hf.training.steering import Steerer, started_solved
-from sibyl_hf.training.tmix import mixed_hidden_states
+from sibyl_hf.training.stepping import SteppingTrainer
 from sibyl_hf.transforms import Transform
 
 logger = logging.getLogger("transformers.sibyl_hf")
-_FEWEST_TOKENS = 4
 _UNLABELLED_TO_CALIBRATE_ON = 200
 _NEEDS_A_SOLUTION = "needs a model with a new head, a tokenizer, and the default recipe or Recipe(solve=True)."
 
 
-class SibylTrainer(RawTextTrainer):
+class SibylTrainer(SteppingTrainer):
     """Trains a classifier on raw, mixed or tokenised rows, with one label a row or several.
 
     By default, a new head is solved from embeddings, the encoder is fine-tuned from there, and the head is then solved
@@ -155,21 +143,22 @@ class SibylTrainer(RawTextTrainer):
         self.loss_is_scaled_for_ga = type(self).compute_loss is SibylTrainer.compute_loss
         self.adaptive = bool(adaptive)
         self._steering_split = adapting.steering_split(adaptive, self.eval_dataset) if adaptive else None
-        self._steering_loader: DataLoader | None = None
         self._evaluated = []
         if adaptive:
             adapting.ensure_schedule(self.args)
-        self.max_length = self._checked_length(max_length)
+        self.max_length = checked_length(max_length, self.model, self.processing_class)
 
         text_column = text_column or (None if own.text_column == "text" else own.text_column)
-        splits = self._splits(text_column)
-        self.schema = self._resolved_schema(splits, own, task, classes, text_column, label_column, multi_label)
+        splits = all_splits(self.train_dataset, self.eval_dataset, text_column)
+        self.schema = agreed_schema(self.model, splits, own, task, classes, text_column, label_column, multi_label)
         assert self.schema.classes is not None
         self.classes = self.schema.classes
         self.task = implied_task(self.schema.task, self.classes)
         self._describe_outputs()
-        for split in splits:
-            self._plain(split, needs_labels=True)
+        self._read_from = self.train_dataset
+        self._train_examples = None if self.train_dataset is None else Examples(self.schema, needs_labels=True)
+        for split in splits if self.train_dataset is None else splits[1:]:
+            self._plain(self._examples(split, needs_labels=True))
 
         is_default = transform is None and not adaptive
         self._wishes = Wishes(None if is_default else recipe, self.adaptive, task_is_given=bool(task or own.task))
@@ -179,81 +168,35 @@ class SibylTrainer(RawTextTrainer):
         """The solved head of the last run, if it had one."""
         self.batches = None if self.train_dataset is None else self._training_batches(has_new_head(self.model))
         if self.batches is not None:
-            self._report_classes()
-        self._tickets: Tickets | None = None
+            report_classes(self.schema)
         self._checkpoint: str | None = None
         self._until_training_ends = ExitStack()
         # It goes first, so that the user's own callbacks see the finished head when training ends.
         self.callback_handler.callbacks.insert(0, _Lifecycle(self))
-
-    def _splits(self, text_column: TextColumns) -> list[Dataset]:
-        """The training split, then each evaluation split."""
-        held_out = self.eval_dataset.values() if isinstance(self.eval_dataset, Mapping) else [self.eval_dataset]
-        roles = [("train_dataset", self.train_dataset), *(("eval_dataset", split) for split in held_out)]
-        return [as_dataset(rows, text_column, role) for role, rows in roles if rows is not None]
-
-    def _resolved_schema(
-        self,
-        splits: list[Dataset],
-        transform: Transform,
-        task: str | None,
-        classes: ClassSpec | Classes,
-        text_column: TextColumns,
-        label_column: str | None,
-        multi_label: bool | None,
-    ) -> Schema:
-        """What the arguments, the transform's arguments, the data and the model agree on."""
-        model_classes = classes_of(self.model.config)
-        given = agreed_classes(*(Classes.given(spec) for spec in (classes, transform.classes) if spec is not None))
-        label_column = label_column or transform.label_column or "label"
-        if not splits:  # The rows will come with a call to `evaluate` or `predict`.
-            columns = (text_column,) if isinstance(text_column, str) else tuple(text_column or ())
-            known = given or model_classes
-            known = known if multi_label is None else replace(known, multi_label=multi_label)
-            task = implied_task(task, known)
-            return checked_against_model(Schema(columns, label_column, LabelKind.NONE, known, task), model_classes)
-        if not all(map(len, splits)):
-            raise ValueError("The dataset has no rows.")
-        schema = resolve_schema(
-            [*splits, *(pool for pool in transform.pools() if isinstance(pool, Dataset))],
-            text_column=text_column,
-            label_column=label_column,
-            classes=given,
-            task=task or transform.task,
-            multi_label=transform.multi_label if multi_label is None else multi_label,
-            model_classes=model_classes,
-        )
-        if schema.label_column is None:
-            require_column(splits[0].column_names, label_column, "label_column")
-        return checked_against_model(schema, model_classes)
-
-    def _report_classes(self) -> None:
-        """Refuse labels that teach nothing, and show the counts where a class has no rows."""
-        if len(self.schema.labels.labelled):
-            self.schema.check_trainable()
-        if not all(self.schema.labels.counts):
-            logger.warning("Some classes have no training rows. %s", self.schema.describe())
-        if not self.classes.named and self.schema.kind is not LabelKind.HARD:
-            logger.warning("Label vectors carry no class names. Pass classes= to save the model under them.")
-
-    def _checked_length(self, max_length: int | None) -> int:
-        if self.processing_class is None:
-            return max_length or 0
-        limit = token_limit(self.model, self.processing_class)
-        if max_length is not None and not _FEWEST_TOKENS <= max_length <= limit:
-            allowed = f" must be between {_FEWEST_TOKENS} and the model's limit of {limit}, not {max_length}."
-            raise InputError(Option("max_length"), allowed)
-        return max_length or limit
 
     def _describe_outputs(self) -> None:
         name_classes(self.model.config, self.classes)
         if self.schema.text_columns:
             setattr(self.model.config, TEXT_COLUMNS_KEY, list(self.schema.text_columns))
 
+    def _current_batches(self) -> TrainingBatches:
+        """`batches`, made anew if the user has put other rows in `train_dataset`."""
+        if self.batches is None or self.train_dataset is not self._read_from:
+            self.batches = self._training_batches(has_new_head(self.model))
+        return self.batches
+
+    def _training_examples(self) -> Examples:
+        """The training split. A `Dataset` is read once, but a list may have changed since it was last read."""
+        rows = self.train_dataset
+        is_unchanged = rows is self._read_from and isinstance(rows, Dataset)
+        if self._train_examples is None or not is_unchanged:
+            self._train_examples = self._examples(no_rows(self.schema) if rows is None else rows, needs_labels=True)
+            self._read_from = rows
+        return self._train_examples
+
     def _training_batches(self, head_is_new: bool) -> TrainingBatches:
-        self._batched = self.train_dataset
-        plain = self._plain(no_rows(self.schema) if self.train_dataset is None else self.train_dataset, True)
-        examples = plain.examples
+        examples = self._training_examples()
+        plain = self._plain(examples)
         is_sharded = self.is_fsdp_enabled or self.is_deepspeed_enabled or self.is_model_parallel
         may_solve = head_is_new and self.processing_class is not None and not is_sharded
         recipe = settle_recipe(self._wishes, self.model, examples, may_solve, self.args.n_gpu)
@@ -302,9 +245,7 @@ class SibylTrainer(RawTextTrainer):
 
     def train(self, resume_from_checkpoint: str | bool | None = None, *args: object, **options: object) -> TrainOutput:
         """As `Trainer.train`. Without any labelled row, there is nothing to fine-tune on, and the head is solved."""
-        if self.batches is None or self.train_dataset is not self._batched:
-            self.batches = self._training_batches(has_new_head(self.model))
-        if not len(self.batches.labelled):
+        if not len(self._current_batches().labelled):
             logger.warning("No row has a label, so the model learns from the class names and descriptions.")
             self.solve()
             return TrainOutput(0, 0.0, {})
@@ -373,76 +314,8 @@ class SibylTrainer(RawTextTrainer):
         self.solution.readout.write(broadcast_object_list([head])[0])
 
     def get_train_dataloader(self) -> DataLoader:
-        if self.batches is None or self.train_dataset is not self._batched:
-            self.batches = self._training_batches(has_new_head(self.model))
-        args = self.args
-        self.batches.seed = args.seed  # `hyperparameter_search` sets it anew for each trial.
-        seed = args.seed if args.data_seed is None else args.data_seed
-        rows = self.batches.labelled
-        strategy = args.train_sampling_strategy
-        lengths = self.batches.plain.examples.lengths()[rows] if strategy == "group_by_length" else None
-        self._tickets = Tickets(len(rows), seed, strategy != "sequential", self._train_batch_size, lengths)
-        options = {"drop_last": args.dataloader_drop_last, "persistent_workers": args.dataloader_persistent_workers}
-        return self._loader(self.batches, len(rows), self._train_batch_size, sampler=self._tickets, **options)
-
-    def get_eval_dataloader(self, eval_dataset: str | RawRows | None = None) -> DataLoader:
-        loader = super().get_eval_dataloader(eval_dataset)
-        if isinstance(eval_dataset, str):
-            steers = eval_dataset == self._steering_split
-        else:
-            steers = eval_dataset is None or eval_dataset is self.eval_dataset
-        if self.adaptive and steers:
-            self._steering_loader = loader
-        return loader
-
-    def _on_confusions(self, dataloader: DataLoader, pairs: list[adapting.Confusion]) -> None:
-        if self.is_in_train and dataloader is self._steering_loader:
-            self.steerer.mix(pairs)
-
-    def get_batch_samples(
-        self, epoch_iterator: Iterator[Batch], num_batches: int, device: torch.device
-    ) -> tuple[list[Batch], int | None]:
-        """One step's batches, and their number of rows, by which the loss is divided."""
-        assert self.batches is not None
-        self.steerer.self_label_if_due()
-        samples = [self.batches.refreshed(batch) for batch in islice(epoch_iterator, num_batches)]
-        if not self.loss_is_scaled_for_ga:
-            return samples, None
-        if self.batches.recipe.contrastive and len(samples) > 1:
-            share_between(self.model, samples)
-        return samples, sum(len(batch["labels"]) for batch in samples)
-
-    def compute_loss(
-        self, model: torch.nn.Module, inputs: Batch, return_outputs: bool = False, num_items_in_batch: int | None = None
-    ) -> torch.Tensor | tuple[torch.Tensor, Outputs]:
-        labels = inputs["labels"]
-        others = inputs.get(OTHERS)
-        # Given float labels, the model would switch itself to a multi-label loss.
-        inputs = {key: value for key, value in inputs.items() if key not in ("labels", STAMP, OTHERS)}
-        recipe = self.batches.recipe if self.batches and model.training else Recipe()
-        targets = labels if labels.ndim == 2 else one_hot(labels.clamp(min=0), self.classes.count).float()
-        known = labelled_rows(labels)
-        with ExitStack() as stack:
-            if recipe.tmix:
-                key = fold(fold(self.args.seed, self.state.global_step), inputs["input_ids"].sum().item())
-                targets = stack.enter_context(mixed_hidden_states(self.model, targets, key))
-            hidden = stack.enter_context(last_hidden_states(self.model)) if recipe.contrastive else []
-            outputs = model(**inputs)
-        rows = num_items_in_batch if model.training and num_items_in_batch else known.sum().clamp(min=1)
-        if self.compute_loss_func:
-            indices = model.training and labels.ndim == 2 and self.batches and self.batches.hard
-            loss = self.compute_loss_func(outputs, labels.argmax(1) if indices else labels, num_items_in_batch=rows)
-        else:
-            summed_loss = summed_sigmoid_loss if self.classes.multi_label else summed_cross_entropy
-            if model.training and self.solution is not None and self.solution.ranks_classes:
-                summed_loss = summed_ranking_loss
-            loss = summed_loss(logits_of(outputs)[known], targets[known], self.args.label_smoothing_factor) / rows
-        if hidden:
-            vectors = unit_vectors(hidden[0], inputs)[known]
-            loss = loss + recipe.contrastive * contrastive_loss(vectors, targets[known].float(), others)
-        # `Trainer` takes the first item of a tuple for the loss.
-        outputs = (loss, *outputs) if isinstance(outputs, tuple) else outputs
-        return (loss, outputs) if return_outputs else loss
+        self._current_batches()
+        return super().get_train_dataloader()
 
     def save_model(self, output_dir: str | None = None, _internal_call: bool = False) -> None:
         folder = output_dir or self.args.output_dir
