@@ -5,6 +5,8 @@ from __future__ import annotations
 from argparse import Namespace
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
+from itertools import combinations
 from typing import TypedDict
 
 from datasets import Dataset, Features, Value, concatenate_datasets
@@ -16,7 +18,8 @@ from sibyl_hf.data.errors import InputError
 from sibyl_hf.data.files.reader import SPLITS, open_splits
 from sibyl_hf.data.files.source import Source
 from sibyl_hf.data.files.table import as_text
-from sibyl_hf.data.schema import Schema, resolve_schema
+from sibyl_hf.data.labels import Classes, agreed_classes
+from sibyl_hf.data.schema import Schema, classes_of_all, resolve_schema
 
 
 class Columns(TypedDict):
@@ -48,17 +51,32 @@ def load_splits(names: Sequence[str], args: Namespace) -> tuple[dict[str, Datase
     for other in sources["train"][1:]:
         other.require_labels()
     splits = {split: _joined(parts, first.text_columns, label_column) for split, parts in sources.items()}
-    noted = first.noted_classes
+    noted = _noted_by_all([source for parts in sources.values() for source in parts])
     schema = resolve_schema(
         splits,
         text_column=first.text_columns,
         label_column=label_column,
-        classes=first.checked_classes(args.classes),
+        classes=agreed_classes(Classes.given(args.classes) if args.classes else None, noted),
         task=args.task,
         multi_label=args.multi_label or (noted and noted.multi_label) or None,
     )
     say(schema.describe())
     return splits, schema
+
+
+def _noted_by_all(sources: Sequence[Source]) -> Classes | None:
+    """The classes of the files whose labels we wrote as vectors. A position must mean the same class in each."""
+    notes = {source.name: source.noted_classes for source in sources if source.noted_classes}
+    for (first_name, first), (name, other) in combinations(notes.items(), 2):
+        try:
+            classes_of_all([first, other])
+        except InputError as error:
+            raise InputError(
+                f"The label vectors of {first_name} are for the classes {first}, but those of {name} are for {other}. "
+                "Write both files with the same classes, in the same order."
+            ) from error
+    noted = classes_of_all(list(notes.values()))
+    return noted and replace(noted, multi_label=any(classes.multi_label for classes in notes.values()))
 
 
 def _joined(sources: Sequence[Source], text_columns: Sequence[str], label_column: str) -> Dataset:

@@ -222,7 +222,7 @@ def _settle_classes(
     multi_label: bool | None,
 ) -> Classes | None:
     features = [feature, *(split.features[name] for split, name in columns)]
-    declared = _declared_by_all(features)
+    declared = classes_of_all([classes for classes in map(_declared, features) if classes])
     if multi_label is None:
         said_so = bool(given and given.multi_label)
         lists_for_such_a_model = bool(model and model.multi_label) and is_list(feature)
@@ -261,9 +261,8 @@ def _refuse_a_repeated_header(split: Dataset, text_column: str, label_column: st
             raise InputError(f"Row {number} repeats the header, so {label_column!r} would be a class. Remove the row.")
 
 
-def _declared_by_all(features: list[object]) -> Classes | None:
-    """The classes of the `ClassLabel` columns. Unlike a `classes=` argument, one may not rename another's."""
-    accounts = [classes for classes in map(_declared, features) if classes]
+def classes_of_all(accounts: Sequence[Classes]) -> Classes | None:
+    """The classes that several datasets declare. Unlike a `classes=` argument, one may not rename another's."""
     best = agreed_classes(*accounts)
     for other in accounts:
         assert best is not None

@@ -156,3 +156,21 @@ def test_a_report_is_replaced_only_on_request(tmp_path, tiny_folder, capsys):
     assert main(command) == 0 and "Found 2 rows" in capsys.readouterr().err
     assert main(command) == 2 and "--overwrite" in capsys.readouterr().err
     assert main([*command, "--overwrite"]) == 0
+
+
+@pytest.mark.parametrize("classes", ["tree,fish", "oak,cod"], ids=["reordered", "renamed"])
+def test_the_noted_classes_of_every_file_count(tmp_path, tiny_folder, capsys, classes):
+    def as_vectors(name, names):
+        (tmp_path / "in.csv").write_text("text,label\ncod eel,0\noak elm,1\n")
+        options = ["--transform", "TextMix", "--task", "topic", "--classes", names]
+        assert main(["augment", str(tmp_path / "in.csv"), str(tmp_path / name), *options]) == 0
+        return str(tmp_path / name)
+
+    first = as_vectors("first.csv", "fish,tree")
+    options = ["--model", tiny_folder, "--steps", "1", "--max-length", "32", "--out", str(tmp_path / "out")]
+    assert main(["train", first, as_vectors("second.csv", classes), *options]) == 2
+    assert re.search("first.csv .* but those of .*second.csv", capsys.readouterr().err)
+
+    (tmp_path / "named.csv").write_text("text,label\nash,tree\nray,fish\n")
+    assert main(["train", str(tmp_path / "named.csv"), as_vectors("third.csv", "tree,fish"), *options]) == 0
+    assert transformers.AutoConfig.from_pretrained(tmp_path / "out").id2label == {0: "tree", 1: "fish"}
