@@ -44,10 +44,13 @@ def main() -> None:
             changed = np.not_equal(texts, rows.texts)
             new_classes = np.array(rows.labels).argmax(1)
             flipped = new_classes != np.argmax(labels, 1)
-            agrees = judge(list(compress(rows.texts, changed))).argmax(1) == new_classes[changed]
-            shares = (changed.mean(), flipped.mean(), agrees.mean())
+            judged = judge(list(compress(rows.texts, changed)))
+            agrees = judged.argmax(1) == new_classes[changed]
+            gap = np.abs(judged - np.array(rows.labels)[changed]).mean()
+            shares = (changed.mean(), flipped.mean(), agrees.mean(), gap)
             lines.append((name, Path(data).name, len(texts), *(f"{100 * share:.1f}" for share in shares)))
-    print(markdown_table(("Transform", "Data", "Rows", "Changed, %", "Flipped, %", "Judge agrees, %"), sorted(lines)))
+    header = ("Transform", "Data", "Rows", "Changed, %", "Flipped, %", "Judge agrees, %", "Gap, points")
+    print(markdown_table(header, sorted(lines)))
 
 
 if __name__ == "__main__":

@@ -112,6 +112,11 @@ class Words:
         word = self[index]
         return word[-1:].isalnum() or HIDDEN in word
 
+    @cached_property
+    def word_count(self) -> int:
+        """How many words the text has, without its punctuation."""
+        return sum(map(self.is_word, range(len(self))))
+
     def opens_sentence(self, index: int) -> bool:
         """Whether a word is the first of a sentence or a line."""
         before = self.phrase(index - _MOST_OPENING_MARKS - 1, index).rstrip(_BEFORE_A_FIRST_WORD)

@@ -14,6 +14,7 @@ from sibyl_hf.data.labels import Vector
 from sibyl_hf.text import grammar
 from sibyl_hf.text.negation import Negation, find_negations, has_cue
 from sibyl_hf.text.opinions import Opinion, find_opinions, prevailing_side, total_weight
+from sibyl_hf.text.opinions.long_texts import is_long, long_text_move
 from sibyl_hf.text.opinions.reversal import is_trustworthy
 from sibyl_hf.text.protection import touches_hidden
 from sibyl_hf.text.rewrites.affirm import remove_negation
@@ -28,6 +29,8 @@ from sibyl_hf.transforms.word_swaps import RelationSwap
 
 _RECENT_EDITS = 8
 """Flips come in the text's order, so one can overlap only the last few edits. Checking all would be quadratic."""
+_DENIED_BLAME = 0.5
+"""How much of a complaint's weight "not" turns in a long text. "Not terrible" ends the blame, but is no praise."""
 
 
 class _Flip(NamedTuple):
@@ -62,12 +65,16 @@ class _OpinionFlip(Transmutation, Rated, register=False):
     """Under the sentiment task, turns every opinion that supports the label, at any `rate` above 0.
 
     The label moves by the share of that support which was turned. Opinions that already point the
-    other way are left alone, so no two flips can cancel.
+    other way are left alone, so no two flips can cancel. A long text that would end up mixed is left unchanged.
     """
 
     def flips(self, reading: _Reading, support: list[Opinion], draws: Draws) -> Iterator[_Flip]:
         """Ways to turn the supporting opinions round, in the text's order."""
         raise NotImplementedError
+
+    def strength(self, side: int) -> float:
+        """How much of an opinion's weight a flip takes away from this side to the other, in a long text."""
+        return 1.0
 
     def transmute(
         self, text: str, view: str, label: Vector | None, draws: Draws, setting: Setting
@@ -84,7 +91,13 @@ class _OpinionFlip(Transmutation, Rated, register=False):
         edits, flipped = _combined(self.flips(reading, support, draws), side, view)
         if not (edits and is_trustworthy(reading.words, reading.negations, support, flipped)):
             return [], label
-        return edits, mirrored(label, setting.classes, total_weight(flipped) / total_weight(support))
+        turned = total_weight(flipped)
+        if not is_long(reading.words):
+            return edits, mirrored(label, setting.classes, turned / total_weight(support))
+        share = long_text_move(reading.words, reading.opinions, support, turned * self.strength(side))
+        if share is None:
+            return [], label
+        return edits, mirrored(label, setting.classes, share)
 
 
 def _combined(flips: Iterable[_Flip], side: int, view: str) -> _Flip:
@@ -168,6 +181,9 @@ class AddNegation(_OpinionFlip):
             negated = negate_opinion(reading.words, opinion)
             if negated:
                 yield _Flip(negated.edits, reading.opinions_in(negated.scope))
+
+    def strength(self, side: int) -> float:
+        return _DENIED_BLAME if side < 0 else 1.0
 
 
 def _negate_one_a_sentence(words: Words, verbs: list[int]) -> Iterator[list[Edit]]:

@@ -72,6 +72,42 @@ def test_every_opinion_flips_and_a_part_gives_a_soft_label():
     )
 
 
+PLOT = "The story follows two sisters who drive from Leeds to the coast in the spring. " * 5
+"""Enough words to make a review long, with no opinion among them."""
+PRAISE = "The cast is great. The script is excellent. The music is lovely. The ending is wonderful. The sets are superb."
+BLAME = "The cast is awful. The script is terrible. The music is bad. The ending is boring. The sets are ugly."
+FOUR_STAY = ["cast is great", "script is excellent", "music is lovely", "ending is wonderful"]
+
+
+@pytest.mark.parametrize("kind", [sibyl.ChangeAntonym, sibyl.AddNegation])
+def test_a_long_text_changes_sides_or_barely_moves_but_is_never_left_mixed(kind):
+    review = PLOT + PRAISE
+    assert moved(kind, review, 1)[1] == [1, 0]
+
+    text, label = moved(kind, review, 1, protect=FOUR_STAY)
+    assert text != review and 0.8 < label[1] < 1  # One opinion of five would give 0.8, but the plot counts too.
+
+    two_stay = FOUR_STAY[:2]
+    assert moved(kind, review, 1, protect=two_stay) == (review, [0, 1])
+    assert moved(kind, PRAISE, 1, protect=two_stay)[1] == pytest.approx([0.6, 0.4])
+
+
+def test_a_few_flips_do_not_turn_a_text_that_mostly_says_other_things():
+    review = PLOT * 4 + PRAISE
+    assert moved(sibyl.ChangeAntonym, review, 1) == (review, [0, 1])
+
+
+def test_a_long_text_that_is_already_divided_is_not_tipped():
+    review = f"{PLOT}{PRAISE} {BLAME}"
+    assert moved(sibyl.ChangeAntonym, review, 1, protect=FOUR_STAY)[0] == review
+
+
+def test_denying_its_complaints_does_not_make_a_long_review_praise():
+    review = PLOT + BLAME
+    assert moved(sibyl.AddNegation, review, 0) == (review, [1, 0])
+    assert moved(sibyl.ChangeAntonym, review, 0)[1] == [0, 1]
+
+
 def test_flips_do_not_cancel():
     assert moved(sibyl.ChangeAntonym, "You know how much I love it.", 1) == ("You know how much I hate it.", [1, 0])
     assert moved(sibyl.AddNegation, "It is not good.", 0) == ("It is not good.", [1, 0])

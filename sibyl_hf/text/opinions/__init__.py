@@ -1,7 +1,8 @@
 """The opinions in a text: which way each points, and how to say the opposite.
 
 `phrases` and `single_words` recognise them, and `finding` applies negation and other context.
-`reversal` judges whether turning some of them round turns the whole text.
+`reversal` judges whether turning some of them round turns the whole text, and `long_texts` how far it moves
+a long one.
 """
 
 from sibyl_hf.text.opinions.finding import evidence, find_opinions

@@ -22,7 +22,7 @@ _BRIDGES = word_set("to be been too that all at as much a an the think it is was
 
 _REACH = 6
 """How many words back a negation or a "wish" still colours an opinion. "Don't think it is all that good" takes six."""
-_WORDS_WORTH_AN_OPINION = 50
+WORDS_WORTH_AN_OPINION = 50
 """Words outside the lexicon carry some sentiment too, so a long text is harder to sway than a short one."""
 
 
@@ -106,4 +106,4 @@ def evidence(text: str) -> float:
     words = text.lower().split()
     polar = lexicon.polarity()
     opinions = sum(word.strip(".,!?;:\"'()") in polar for word in words)
-    return max(1.0, opinions) + len(words) / _WORDS_WORTH_AN_OPINION
+    return max(1.0, opinions) + len(words) / WORDS_WORTH_AN_OPINION

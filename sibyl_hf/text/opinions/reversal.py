@@ -59,7 +59,7 @@ def is_trustworthy(
         return True
     if not any(opinion.is_sure for opinion in flipped) or _old_side_lingers(words, flipped):
         return False
-    words_a_flip = sum(map(words.is_word, range(len(words)))) / total_weight(flipped)
+    words_a_flip = words.word_count / total_weight(flipped)
     was_praise = flipped[0].sign > 0
     if was_praise and share == 1:
         return words_a_flip <= _WORDS_A_FLIP_OF_ALL_PRAISE
