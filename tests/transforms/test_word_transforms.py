@@ -74,7 +74,7 @@ def test_every_opinion_flips_and_a_part_gives_a_soft_label():
 
 PLOT = "The story follows two sisters who drive from Leeds to the coast in the spring. " * 5
 """Enough words to make a review long, with no opinion among them."""
-PRAISE = "The cast is great. The script is excellent. The music is lovely. The ending is wonderful. The sets are superb."
+PRAISE = "The cast is great. The script is excellent. The music is lovely. The ending is wonderful. The set is superb."
 BLAME = "The cast is awful. The script is terrible. The music is bad. The ending is boring. The sets are ugly."
 FOUR_STAY = ["cast is great", "script is excellent", "music is lovely", "ending is wonderful"]
 
