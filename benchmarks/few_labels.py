@@ -3,8 +3,9 @@
     python benchmarks/few_labels.py DATA... --recipes frozen solved default self-training setfit
 
 "default" is what `sibyl train` does, "self-training" adds 2,000 unlabelled rows, and "solved" leaves out fine-tuning.
-"stock" is `transformers.Trainer`. "setfit" needs that package. Any other name is one of `sibyl compare`'s. Times are
-CPU seconds for loading the model and training it, so set OMP_NUM_THREADS=1. Finished runs are kept in `--out`.
+"stock" is `transformers.Trainer`. "setfit" needs that package. Any other name is one of `sibyl compare`'s, and
+"solved+EDA" is the default's stages with that transform. Times are CPU seconds for loading the model and training it,
+so set OMP_NUM_THREADS=1. Finished runs are kept in `--out`.
 """
 
 from __future__ import annotations
@@ -35,9 +36,13 @@ from sibyl_hf.models.inference import Scores, probabilities
 from sibyl_hf.models.inputs import tokenise
 from sibyl_hf.training.examples import Examples
 from sibyl_hf.training.quick import new_classifier, quick_arguments, train_classifier, usual_learning_rate
+from sibyl_hf.training.recipe import Recipe
 
 RARE_ROWS = 5
 SURE = 0.8
+SKEW = 0.1
+"""The share of its unlabelled rows that a rare class keeps."""
+AFTER_SOLVING = "solved+"
 Figures = dict[str, float]
 
 
@@ -54,10 +59,12 @@ def stock(experiment: Experiment, rows: Examples, seed: int, steps: int) -> Pred
     return partial(probabilities, model, tokenizer, max_length=budget.max_length)
 
 
-def ours(experiment: Experiment, rows: Examples, name: str, seed: int, steps: int | None) -> Predictor:
+def ours(
+    experiment: Experiment, rows: Examples, name: str, seed: int, steps: int | None, unlabelled: list[Text]
+) -> Predictor:
     budget = experiment.budget
-    entry = named_entry(name)
-    unlabelled = [experiment.train.text(row) for row in experiment.sample(seed)[1]] if entry.unlabelled else None
+    entry = named_entry(name.removeprefix(AFTER_SOLVING))
+    transform = Recipe(entry.transform, solve=True) if name.startswith(AFTER_SOLVING) else entry.transform
     trainer = train_classifier(
         rows.dataset,
         budget.model,
@@ -65,8 +72,8 @@ def ours(experiment: Experiment, rows: Examples, name: str, seed: int, steps: in
         batch_size=budget.batch_size if steps else None,
         seed=seed,
         classes=rows.classes,
-        transform=entry.transform,
-        unlabeled_dataset=unlabelled,
+        transform=transform,
+        unlabeled_dataset=unlabelled if entry.unlabelled else None,
         arguments={"disable_tqdm": True},
     )
     return partial(probabilities, trainer.model, trainer.processing_class, max_length=budget.max_length)
@@ -133,13 +140,32 @@ class Benchmark:
             return train_setfit(rows, options.model, seed, options.setfit_steps)
         if name == "stock":
             return stock(self.experiment, rows, seed, options.steps or self.experiment.budget.steps)
-        return ours(self.experiment, rows, name, seed, options.steps)
+        return ours(self.experiment, rows, name, seed, options.steps, self.unlabelled_texts(seed))
+
+    def unlabelled_texts(self, seed: int) -> list[Text]:
+        """Under `--skewed`, a quarter of the classes dominate. Under `--off-topic`, half the texts are from there."""
+        train = self.experiment.train
+        count = self.experiment.budget.unlabeled_rows
+        generator = np.random.default_rng(seed)
+        labelled, rows = self.experiment.sample(seed)
+        if self.options.skewed:
+            rest = generator.permutation(np.setdiff1d(train.labelled, labelled))
+            common = generator.permutation(train.classes.count)[: max(train.classes.count // 4, 1)]
+            is_kept = np.isin(train.row_classes[rest], common) | (generator.random(len(rest)) < SKEW)
+            rows = rest[is_kept][:count].tolist()
+        texts = [train.text(row) for row in rows]
+        if self.options.off_topic:
+            texts[count // 2 :] = self.off_topic_texts("train", count // 2)
+        return texts
+
+    def off_topic_texts(self, split: str, count: int) -> list[Text]:
+        return list(datasets.load_dataset(self.options.off_topic)[split].shuffle(seed=0)["text"][:count])
 
     def unknown_classes(self, predict: Predictor, found: Scores, labels: np.ndarray) -> Figures:
         """How often the classifier is sure of texts that fit none of its classes."""
         is_known = np.isin(labels, self.known)
         is_sure = found.max(axis=1) > SURE
-        off_topic = datasets.load_dataset(self.options.off_topic)["test"].shuffle(seed=0)["text"][: len(labels)]
+        off_topic = self.off_topic_texts("test", len(labels))
         return {
             "score": (self.known[found.argmax(axis=1)] == labels)[is_known].mean(),
             "sure of known": is_sure[is_known].mean(),
@@ -170,7 +196,8 @@ def main() -> None:
     parser.add_argument("--setfit-steps", type=int, default=-1, help="cut SetFit's training short")
     parser.add_argument("--rare", action="store_true", help="leave one class, another for each seed, only 5 rows")
     parser.add_argument("--known", type=int, help="train on only this many of the classes")
-    parser.add_argument("--off-topic", help="with --known, a dataset on another subject")
+    parser.add_argument("--off-topic", help="a dataset on another subject, for --known or for the unlabelled rows")
+    parser.add_argument("--skewed", action="store_true", help="make most classes rare among the unlabelled rows")
     parser.add_argument("--tune", action="store_true", help="score on rows held out of the train split")
     parser.add_argument("--out", type=Path, default=Path("runs/few_labels"))
     options = parser.parse_args()

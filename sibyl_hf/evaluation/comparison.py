@@ -24,8 +24,9 @@ from sibyl_hf.extras import require
 from sibyl_hf.transforms import Transform
 
 FORMAT = "sibyl-hf/comparison"
-VERSION = 2
-"""In version 1, the default recipe was another one."""
+VERSION = 3
+_RELEASES = {1: "0.1", 2: "0.2"}
+"""The release that wrote each earlier version. Each had another default recipe."""
 
 
 def compare(
@@ -116,10 +117,12 @@ def _finished_runs(path: Path, settings: dict[str, Any]) -> list[Run]:
     if different:
         raise InputError(f"{path} holds a comparison with another {' and '.join(different)}. ", *advice)
     runs = [Run(**run) for run in saved["runs"]]
-    return list(map(_from_version_1, runs)) if saved["version"] == 1 else runs
+    release = _RELEASES.get(saved["version"])
+    return runs if release is None else [_from_release(run, release) for run in runs]
 
 
-def _from_version_1(run: Run) -> Run:
-    """Runs of the earlier default stay in the file under a name of their own, and are not averaged with today's."""
-    was_default = run.identity in (Entry().identity, Entry(unlabelled=True).identity)
-    return replace(run, recipe=f"{run.recipe} (0.1)") if was_default else run
+def _from_release(run: Run, release: str) -> Run:
+    """Runs of an earlier default stay in the file under a name of their own, and are not averaged with today's."""
+    was_default = run.identity in (Entry().identity, Entry(unlabelled=True).identity) or "solve=True" in run.identity
+    is_set_apart = run.recipe.endswith(tuple(f" ({earlier})" for earlier in _RELEASES.values()))
+    return replace(run, recipe=f"{run.recipe} ({release})") if was_default and not is_set_apart else run

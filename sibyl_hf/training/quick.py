@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping
+from functools import partial
 from math import ceil
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -24,11 +25,14 @@ from sibyl_hf.training.trainer import SibylTrainer
 _USUAL_FOLDER = "trainer_output"
 """As in `TrainingArguments`."""
 _EPOCHS = 3
+_EPOCHS_FROM_A_SOLUTION = 5
+"""Few rows can bear more, since a part of fine-tuning is undone at the end."""
 _BATCH = 16
 _FEWEST_STEPS = 150
 """For a head that was not solved, and has to be learned from nothing."""
 _FEWEST_STEPS_FROM_A_SOLUTION = 40
 _STEPS_WITH_OPINIONS = 80
+_LONGER_WITH_UNLABELLED_ROWS = 1.6
 _ROWS_FOR_DOUBLE_BATCH = 400
 _WARM_UP = 0.1
 _ROWS_AT_THE_USUAL_RATE = 10
@@ -127,7 +131,10 @@ def classifier_trainer(
         args = quick_arguments(scratch, steps or 1, batch_size or _BATCH, learning_rate, seed, **arguments or {})
         trainer = quick_trainer(model, known, args, **options)
     args.output_dir = os.fspath(output_dir or _USUAL_FOLDER)
-    _suit_the_data(trainer, steps, batch_size, learning_rate, given=arguments or {})
+    suit = partial(_suit_the_data, trainer, steps, batch_size, learning_rate, given=arguments or {})
+    suit()
+    if trainer.batches is not None and trainer.batches.recipe.opinions:
+        trainer.on_recipe_settled = suit  # If opinions are turned down, their steps would be wasted on the few rows.
     return trainer
 
 
@@ -165,21 +172,27 @@ def _suit_the_data(
         return
     args = trainer.args
     rows = len(batches.labelled)
+    recipe = batches.recipe
+    has_few_rows = not has_many_rows(rows, trainer.classes)
     fewest = _FEWEST_STEPS
+    epochs = _EPOCHS
     settings: dict[str, object] = {}
-    if batches.recipe.solve:
-        fewest = _STEPS_WITH_OPINIONS if batches.recipe.opinions else _FEWEST_STEPS_FROM_A_SOLUTION
-        fewest *= 2 if batches.unlabelled else 1
+    if recipe.solve:
+        fewest = _STEPS_WITH_OPINIONS if recipe.opinions else _FEWEST_STEPS_FROM_A_SOLUTION
         settings = {"warmup_steps": _WARM_UP, "train_sampling_strategy": "group_by_length"}
-        if not has_many_rows(rows, trainer.classes):
-            largest = 2 * _BATCH if rows > _ROWS_FOR_DOUBLE_BATCH else _BATCH
-            batch_size = batch_size or ceil(rows / ceil(rows / largest))  # An epoch's batches are then of one size.
-            growth = min(batch_size, 2 * _BATCH) / _ROWS_AT_THE_USUAL_RATE
-            settings["learning_rate"] = learning_rate or args.learning_rate * max(growth, 1)
+    if recipe.solve and has_few_rows:
+        epochs = _EPOCHS if trainer.classes.multi_label else _EPOCHS_FROM_A_SOLUTION
+        # Opinions are short and never run out, so they too can fill larger batches.
+        largest = 2 * _BATCH if rows > _ROWS_FOR_DOUBLE_BATCH or recipe.opinions else _BATCH
+        batch_size = batch_size or ceil(rows / ceil(rows / largest))  # An epoch's batches are then of one size.
+        growth = min(batch_size, 2 * _BATCH) / _ROWS_AT_THE_USUAL_RATE
+        settings["learning_rate"] = learning_rate or usual_learning_rate(trainer.model) * max(growth, 1)
     batch_size = batch_size or _BATCH
-    epochs = _EPOCHS * (2 if batches.unlabelled and not has_many_rows(rows, trainer.classes) else 1)
+    usual_steps = max(fewest, epochs * ceil(rows / batch_size))
+    if batches.unlabelled and has_few_rows:
+        usual_steps = round(usual_steps * _LONGER_WITH_UNLABELLED_ROWS)
     settings["per_device_train_batch_size"] = batch_size
-    settings["max_steps"] = steps or max(fewest, epochs * ceil(rows / batch_size))
+    settings["max_steps"] = steps or usual_steps
     for name in settings.keys() - given.keys():
         setattr(args, name, settings[name])
     trainer._train_batch_size = args.train_batch_size

@@ -94,6 +94,10 @@ class Readout:
         """A centred vector of about unit length for each row."""
         return self._standardised(self._raw(rows)) if rows else np.zeros((0, self.last.in_features))
 
+    def uncentred(self, vectors: Matrix) -> Matrix:
+        """Unit vectors in the directions that `vectors` had before they were centred."""
+        return unit_rows(vectors * self._spread + self._centre)
+
     def write(self, head: LinearHead) -> None:
         """Make the model's logits `head(vectors)`."""
         weights = head.weights / self._spread
@@ -142,6 +146,12 @@ class MeanReadout(Readout):
         self._centre = _normalised(raw).mean(axis=0)
         _set(self._tapped, np.ones_like(self._centre), -self._length * self._centre)
         return self._standardised(raw)
+
+    def uncentred(self, vectors: Matrix) -> Matrix:
+        # Each lay where the line from the centre along its vector meets the unit sphere.
+        along = vectors @ self._centre
+        distances = np.sqrt((np.square(along) + 1 - self._centre @ self._centre).clip(min=0)) - along
+        return self._centre + distances[:, None] * vectors
 
     def write(self, head: LinearHead) -> None:
         # The vectors sum to 0, so centring the weights changes no score, and it cancels the passage's offset.

@@ -14,8 +14,8 @@ BatchFunction: TypeAlias = Callable[[dict[str, list[Any]]], Mapping[str, Any]]
 
 _FEW_ROWS = 20
 """Up to this many rows a class, opinions and the contrastive loss apply in full. Beyond, they fade."""
-_OPINIONS = 0.75
-"""At a half, 20 long reviews were learned by heart before the opinions had taught enough."""
+_OPINIONS = 0.9
+"""At three quarters, 20 long reviews were learned by heart before the opinions had taught enough."""
 _CONTRASTIVE = 4.0
 _MANY_ROWS_A_CLASS = 100
 _MANY_ROWS = 1000

@@ -14,8 +14,14 @@ from sibyl_hf.models.inference import run_batches, unit_rows
 from sibyl_hf.models.inputs import tokenise
 from sibyl_hf.training.contrastive import last_hidden_states, unit_vectors
 from sibyl_hf.training.losses import logits_of
+from sibyl_hf.training.proportions import (
+    as_shares,
+    class_proportions,
+    counted_shares,
+    share_put_down_to_bias,
+    with_proportions,
+)
 from sibyl_hf.training.solver import Matrix
-from sibyl_hf.training.spreading import class_proportions, spread_beliefs
 
 _BATCH_SHARE = 0.6
 _ROWS_FOR_FULL_SHARE = 15
@@ -23,15 +29,18 @@ _ROUNDS = (0.3, 0.6)
 """The points in training at which rows are labelled."""
 _ROUNDS_FROM_A_SOLUTION = (0.4,)
 """A solved head's first labels are good, and each round costs a pass over the rows."""
+_NEGLIGIBLE = 0.02
+_MOST_TIMES_THE_USUAL = 3
+"""A class with far more self-labelled rows than the median class is learned better, and then takes others' texts."""
 
 
 def round_steps(max_steps: int, solved: bool) -> set[int]:
     return {max(int(max_steps * point), 1) for point in (_ROUNDS_FROM_A_SOLUTION if solved else _ROUNDS)}
 
 
-def share_taken(progress: float, solved: bool) -> float:
-    """How many of a class's rows are trusted: three quarters, or first a half and then two thirds."""
-    return 0.75 if solved else 0.35 + 0.525 * progress
+def share_taken(progress: float) -> float:
+    """How many of a class's rows are trusted without a solved head: first a half, and then two thirds."""
+    return 0.35 + 0.525 * progress
 
 
 def batch_share(self_labelled: int) -> float:
@@ -56,18 +65,41 @@ def model_beliefs(
     return outputs[:, :count], unit_rows(vectors - vectors.mean(axis=0))
 
 
-def most_sure(beliefs: Matrix, vectors: Matrix, share: float) -> list[list[int]]:
-    """For each class, the surest `share` of its rows.
+def most_sure(beliefs: Matrix, spread: Matrix, labelled_counts: Matrix, share: float | None = None) -> list[list[int]]:
+    """For each class, the surest `share` of its rows. By default that is the share that the beliefs expect to be right.
 
-    A class gets no more than its estimated part of the whole, so one that is rare among these rows, or absent, is not
-    filled up with mistakes.
+    Where the classes seem to have about the labelled rows' proportions, the gap is taken for the classifier's bias,
+    and is closed. Otherwise a class gets no more than its estimated part of the whole, so one that is rare among these
+    rows, or absent, is not filled up with mistakes.
+
+    Args:
+        beliefs: A classifier's probabilities for the unlabelled rows.
+        spread: The same, corrected by each row's neighbours.
+        labelled_counts: The labelled rows of each class.
     """
-    proportions = class_proportions(beliefs)
-    spread = spread_beliefs(vectors, beliefs)
+    accuracy = float(beliefs.max(axis=1).mean())
+    share = accuracy if share is None else share
+    found = counted_shares(np.bincount(spread.argmax(axis=1), minlength=beliefs.shape[1]))
+    expected = counted_shares(labelled_counts)
+    bias = share_put_down_to_bias(found, expected, 1 - accuracy)
+    if bias > _NEGLIGIBLE:
+        spread = with_proportions(spread, as_shares(expected**bias * found ** (1 - bias)))
+    proportions = bias * expected + (1 - bias) * class_proportions(beliefs)
     best = spread.argmax(axis=1)
     chosen = []
     for index, proportion in enumerate(proportions):
         rows = np.flatnonzero(best == index)
         quota = round(share * min(len(rows), proportion * len(beliefs)))
         chosen.append(rows[np.argsort(-spread[rows, index], kind="stable")[:quota]].tolist())
-    return chosen
+    usual = int(np.quantile([len(rows) for rows in chosen], 0.5, method="lower"))
+    return [_thinned(rows, _MOST_TIMES_THE_USUAL * usual) for rows in chosen]
+
+
+def even_sample(chosen: Sequence[Sequence[int]], count: int) -> list[tuple[int, int]]:
+    """Up to `count` of each class's self-labelled rows, evenly from the surest to the least sure, with the class."""
+    return [(row, index) for index, rows in enumerate(chosen) for row in _thinned(rows, count)]
+
+
+def _thinned(rows: Sequence[int], count: int) -> list[int]:
+    count = min(count, len(rows))
+    return [rows[place * len(rows) // count] for place in range(count)]

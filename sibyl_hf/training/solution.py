@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,14 +14,14 @@ from torch import nn
 from sibyl_hf.data.columns import Text
 from sibyl_hf.models.heads import encoder_of
 from sibyl_hf.models.inputs import tokenise
-from sibyl_hf.training import calibration, sources
+from sibyl_hf.training import calibration, screening, sources
 from sibyl_hf.training.examples import Examples
 from sibyl_hf.training.readout import Readout
 from sibyl_hf.training.recipe import has_many_rows
 from sibyl_hf.training.sampling import sample_by_class
 from sibyl_hf.training.solver import Evidence, LinearHead, Matrix, out_of_fold_scores, prototype_head, solve_head
 from sibyl_hf.training.sources import Written
-from sibyl_hf.training.spreading import spread_beliefs
+from sibyl_hf.training.starting_weights import StartingWeights
 
 _ROWS_A_CLASS = 200
 _ROWS_IN_ALL = 20_000
@@ -29,8 +29,8 @@ _ROWS_IN_ALL = 20_000
 _FEWEST_FOR_THRESHOLDS = 2000
 _HELD_OUT_SHARE = 0.05
 _HELD_OUT_ROWS = (100, 500)
-_ROWS_A_GUESS = 0.5
-"""What an unlabelled row counts as, if the model is sure of its class."""
+_MOST_UNDONE = 0.4
+"""The share of fine-tuning that is undone at the end, if the frozen head was never wrong."""
 _TUNING_SCALE = 2.5
 _SCALE_A_RIVAL = 1.5
 """The scale grows with the logarithm of the classes. The best was about 4 for 4 classes, and 10 for 77."""
@@ -78,22 +78,23 @@ class Solution:
         self.held_out = self._rows_to_hold_out(seed)
         """Rows that are kept out of training, to calibrate on. There are none unless rows are plentiful."""
         self._sample = self._rows_to_solve_on(seed)
-        self._counts = np.array(examples.schema.labels.counts, dtype=float)
+        self.counts = np.array(examples.schema.labels.counts, dtype=float)
 
         names = sources.name_examples(self.classes)
         if not len(self._sample):
             readout.centre_on(tokenise(readout.tokenizer, [one.text for one in (*names, *descriptions)], max_length))
-        self._frozen_rows = self._embedded_rows(self._sample, centre=len(self._sample) > 0)
+        self.frozen_rows = self._embedded_rows(self._sample, centre=len(self._sample) > 0)
         self.class_texts = list(descriptions)
         """The descriptions and, if they have earned their place, the names."""
-        self.uses_names = bool(names) and sources.helps(self._embedded(names), self._frozen_rows)
+        self.uses_names = bool(names) and sources.helps(self._embedded(names), self.frozen_rows)
         if self.uses_names:
             self.class_texts += names
         self._opinions = self._earned_opinions(seed, task_is_given) if opinions else []
 
         self._frozen_written = self._embedded([*self.class_texts, *self._opinions])
-        self._frozen_head = solve_head(self._frozen_rows + self._frozen_written, self.classes.multi_label)
+        self._frozen_head = solve_head(self.frozen_evidence, self.classes.multi_label)
         self._cross_validate()
+        self._start: StartingWeights | None = None
 
     @property
     def uses_opinions(self) -> bool:
@@ -111,16 +112,22 @@ class Solution:
         logits = self._scale * self._out_of_fold
         return OutOfFold(self._sample, expit(logits) if self.classes.multi_label else softmax(logits, axis=1))
 
-    def frozen_head(self, unlabelled: Sequence[Text] = ()) -> LinearHead:
-        """The calibrated head for the encoder as it came."""
-        head = self._frozen_head.shifted(self._shifts).scaled(self._scale)
-        if not unlabelled:
-            return head
-        evidence = self._frozen_rows + self._frozen_written
-        vectors = self._vectors(unlabelled)
-        beliefs = spread_beliefs(vectors, softmax(head(vectors), axis=1), evidence)
-        guesses = Evidence(vectors, beliefs, _ROWS_A_GUESS * beliefs.max(axis=1))
-        return solve_head(evidence + guesses).shifted(self._shifts).scaled(self._scale)
+    def frozen_head(self, guesses: Evidence | None = None) -> LinearHead:
+        """The calibrated head for the encoder as it came, solved on any self-labelled rows as well."""
+        head = self._frozen_head if guesses is None else solve_head(self.frozen_evidence + guesses)
+        return head.shifted(self._shifts).scaled(self._scale)
+
+    @property
+    def frozen_evidence(self) -> Evidence:
+        return self.frozen_rows + self._frozen_written
+
+    def is_harmed_by(self, guesses: Evidence) -> bool:
+        """Whether cross-validation finds the frozen head worse with these self-labelled rows than without."""
+        scores = out_of_fold_scores(self.frozen_rows, self._frozen_written + guesses, groups=self._first_copies())
+        before = softmax(self._scale * self._out_of_fold, axis=1)
+        after = softmax(self._scale * (scores + self._shifts), axis=1)
+        usable = self._foreseeable
+        return screening.does_harm(before[usable], after[usable], self.frozen_rows.labels[usable])
 
     def head_for_tuning(self) -> LinearHead:
         """A head under which cross-entropy is a contrastive loss: it draws each text towards its class's mean.
@@ -130,25 +137,60 @@ class Solution:
         if self.classes.multi_label and self.many_rows:
             return self.frozen_head()
         rivals = np.log(self.classes.count)
-        head = prototype_head(self._frozen_rows + self._frozen_written).scaled(_TUNING_SCALE + _SCALE_A_RIVAL * rivals)
+        head = prototype_head(self.frozen_evidence).scaled(_TUNING_SCALE + _SCALE_A_RIVAL * rivals)
         # At first, a row's wrong classes together then weigh as much as the threshold of 0.
         return head.shifted(np.full(self.classes.count, -rivals)) if self.classes.multi_label else head
 
-    def tuned_head(self, self_labelled: Sequence[Written] = (), unlabelled: Sequence[Text] = ()) -> LinearHead:
-        """The calibrated head for the encoder as it is now."""
-        if self.many_rows:
-            return self._calibrated_on_held_out_rows(self._embedded_rows(self._sample))
+    def finished_head(self, self_labelled: Sequence[Written], unlabelled: Sequence[Text]) -> LinearHead:
+        """Undo a part of fine-tuning for good, and give the calibrated head for the encoder that results."""
+        if self._start is not None:
+            self._start.move_back(self._share_undone)
+        return self._tuned_head(self._tuned_rows(), self_labelled, unlabelled)
+
+    def frozen_vectors(self, texts: Sequence[Text]) -> Matrix:
+        """The vectors that the encoder gave before fine-tuning."""
+        with self._moved_back(1.0):
+            return self._vectors(texts)
+
+    def tuned_beliefs(self, texts: Sequence[Text]) -> tuple[Matrix, Matrix, Evidence]:
+        """If training ended now: the probabilities of some texts, their vectors, and those of the labelled rows."""
+        with self._moved_back(self._share_undone):
+            vectors = self._vectors(texts)
+            rows = self._tuned_rows()
+            return softmax(self._tuned_head(rows)(vectors), axis=1), vectors, rows
+
+    def _moved_back(self, share: float) -> AbstractContextManager[None]:
+        return nullcontext() if self._start is None else self._start.moved_back(share)
+
+    @property
+    def _share_undone(self) -> float:
+        """Few rows overfit, and a model part of the way back does better, the more so the better the frozen one was."""
+        usable = self._foreseeable
+        if self.many_rows or self.classes.multi_label or not self.readout.fixed or not usable.any():
+            return 0.0
+        is_right = self._out_of_fold.argmax(axis=1) == self.frozen_rows.labels.argmax(axis=1)
+        chance = 1 / self.classes.count
+        return _MOST_UNDONE * max(float(is_right[usable].mean()) - chance, 0.0) / (1 - chance)
+
+    def _tuned_rows(self) -> Evidence:
         # A softmax ignores a drift that all rows share, but a threshold does not.
-        rows = self._embedded_rows(self._sample, centre=self.classes.multi_label)
+        return self._embedded_rows(self._sample, centre=self.classes.multi_label and not self.many_rows)
+
+    def _tuned_head(
+        self, rows: Evidence, self_labelled: Sequence[Written] = (), unlabelled: Sequence[Text] = ()
+    ) -> LinearHead:
+        """The calibrated head for the encoder as it is now, which gave `rows`."""
+        if self.many_rows:
+            return self._calibrated_on_held_out_rows(rows)
         written = self._embedded([*self.class_texts, *self._opinions]) + self._embedded(self_labelled)
         head = solve_head(rows + written, self.classes.multi_label)
         if self.classes.multi_label:
             return head.shifted(self._shifts).scaled(self._scale)
-        before = self._frozen_head(self._frozen_rows.vectors)
+        before = self._frozen_head(self.frozen_rows.vectors)
         after = head(rows.vectors)
         growth = calibration.margin(after) - calibration.margin(before)
         likeness = head.weights.T @ head.weights
-        shifts = calibration.rare_class_shifts(self._counts, before, after, rows.labels)
+        shifts = calibration.rare_class_shifts(self.counts, before, after, rows.labels)
         out_of_fold = self._out_of_fold[self._foreseeable]
         head = head.shifted(shifts)
         scale = calibration.scale_after_tuning(
@@ -156,13 +198,8 @@ class Solution:
         )
         return head.scaled(scale)
 
-    def beliefs(self, texts: Sequence[Text]) -> tuple[Matrix, Matrix]:
-        """The probabilities that the encoder, as it is now, gives to some texts, and their vectors."""
-        vectors = self._vectors(texts)
-        return softmax(self.tuned_head()(vectors), axis=1), vectors
-
     @contextmanager
-    def tuning(self) -> Iterator[None]:
+    def tuning(self, self_trains: bool) -> Iterator[None]:
         """Hold still what fine-tuning should not move, and switch off dropout where it only costs time."""
         model = self.readout.model
         fixed = list(self.readout.fixed)
@@ -179,9 +216,12 @@ class Solution:
             parameter.requires_grad_(False)
         for dropout in rates:
             dropout.p = 0.0
+        if self_trains or self._share_undone:
+            self._start = StartingWeights(model)
         try:
             yield
         finally:
+            self._start = None
             for parameter in parameters:
                 parameter.requires_grad_(True)
             for dropout, rate in rates.items():
@@ -211,12 +251,12 @@ class Solution:
     def _earned_opinions(self, seed: int, task_is_given: bool) -> list[Written]:
         opinions = sources.opinion_examples(self.classes, seed)
         texts = [str(self.examples.text(row)) for row in self._sample.tolist()]
-        earned = sources.opinions_help(self._embedded(opinions), self._frozen_rows, texts, self.classes, task_is_given)
+        earned = sources.opinions_help(self._embedded(opinions), self.frozen_rows, texts, self.classes, task_is_given)
         return opinions if earned else []
 
     def _cross_validate(self) -> None:
         """Find the frozen head's shifts and scale, from each row's scores under a head that has not seen it."""
-        rows = self._frozen_rows
+        rows = self.frozen_rows
         multi_label = self.classes.multi_label
         scores = out_of_fold_scores(rows, self._frozen_written, multi_label, self._first_copies())
         # The only example of a class cannot be foreseen from the others, and says nothing of the model.
@@ -226,7 +266,7 @@ class Solution:
             self._shifts = -calibration.thresholds(scores, rows.labels)
         elif len(rows):
             in_sample = self._frozen_head(rows.vectors)
-            self._shifts = calibration.rare_class_shifts(self._counts, in_sample, in_sample, rows.labels)
+            self._shifts = calibration.rare_class_shifts(self.counts, in_sample, in_sample, rows.labels)
         else:
             self._shifts = np.zeros(self.classes.count)
         self._out_of_fold = scores + self._shifts
@@ -249,8 +289,8 @@ class Solution:
             both = rows + held_out
             head = head.shifted(-calibration.thresholds(head(both.vectors), both.labels))
         else:
-            before = self._frozen_head(self._frozen_rows.vectors)
-            head = head.shifted(calibration.rare_class_shifts(self._counts, before, head(rows.vectors), rows.labels))
+            before = self._frozen_head(self.frozen_rows.vectors)
+            head = head.shifted(calibration.rare_class_shifts(self.counts, before, head(rows.vectors), rows.labels))
         return head.scaled(calibration.fitted_scale(head(held_out.vectors), held_out.labels, self.classes.multi_label))
 
     def _vectors(self, texts: Sequence[Text]) -> Matrix:

@@ -30,10 +30,9 @@ _OPINIONS = 200
 _ROWS_AN_OPINION = 0.3
 _USEFUL_AUC = 0.6
 """On 20 film reviews, opinions rank the rows at least this well in about 99 samples of 100. Chance is 0.5."""
-_AUC_BEHIND = 0.1
-"""Where the rows alone do this much better than opinions, the task is about something else."""
-_AUC_ERROR = 0.45
-"""Over the root of the number of rows, this is how far an AUC strays by chance."""
+_AUC_BEHIND = 0.15
+"""Where the rows alone do this much better than opinions, the task is about something else. At 0.1, luck on 20 film
+reviews turned opinions down in 2 to 5 samples of 100, which costs 10 points."""
 _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|[_\s]+")
 
 
@@ -94,7 +93,7 @@ def opinions_help(opinions: Evidence, rows: Evidence, texts: Sequence[str], clas
     if auc < _USEFUL_AUC or stated:
         return auc >= _USEFUL_AUC
     own = _auc(out_of_fold_scores(rows), rows.labels, opinions)
-    return auc >= own - max(_AUC_BEHIND, _AUC_ERROR / len(rows) ** 0.5)
+    return auc >= own - _AUC_BEHIND
 
 
 def _polarity(text: str) -> float:

@@ -13,12 +13,14 @@ from accelerate.utils import broadcast_object_list
 from transformers import CONFIG_NAME, TrainerState
 from transformers.trainer import TRAINER_STATE_NAME
 
+from sibyl_hf.data.columns import Text
 from sibyl_hf.training import self_training
 from sibyl_hf.training.adaptive import Confusion
 from sibyl_hf.training.batches import Steering, TrainingBatches
+from sibyl_hf.training.guessing import ROWS_A_GUESS, Guesses, guess_labels
 from sibyl_hf.training.readout import MEAN_LAYER_KEY
 from sibyl_hf.training.sources import Written
-from sibyl_hf.training.spreading import MAX_UNLABELLED
+from sibyl_hf.training.spreading import MAX_UNLABELLED, TUNED_TRUST, spread_beliefs
 
 if TYPE_CHECKING:
     from sibyl_hf.training.trainer import SibylTrainer
@@ -28,9 +30,9 @@ STATE_KEY = "sibyl_hf"
 STATE_VERSION = 2
 """Version 2 added `solved`."""
 _FEWEST_SCORED = 2000
+_UNLABELLED_TO_CALIBRATE_ON = 200
 _SELF_LABELLED_A_CLASS = 20
 """How many self-labelled rows of a class the final head is solved on. Each has to be embedded again."""
-_ROWS_A_GUESS = 0.5
 
 
 def started_solved(checkpoint: str) -> bool:
@@ -74,17 +76,25 @@ class Steerer:
         generator = np.random.default_rng([trainer.args.seed, state.global_step])
         sample = generator.permutation(len(unlabelled))[:usable].tolist()
         texts = [unlabelled.text(index) for index in sample]
-        if solution is None:
-            found = self_training.model_beliefs(trainer.model, trainer.processing_class, texts, trainer.max_length)
-        else:
-            found = solution.beliefs(texts)
-        share = self_training.share_taken(state.global_step / state.max_steps, solution is not None)
-        chosen = [[sample[row] for row in rows] for rows in self_training.most_sure(*found, share)]
+        guesses = self._unsolved_guesses(texts) if solution is None else guess_labels(solution, texts, is_tuned=True)
+        chosen = [[sample[row] for row in rows] for rows in guesses.chosen]
         # Ranks hold the same weights, but their kernels need not round alike.
         chosen = broadcast_object_list([chosen])[0]
         self._keep(replace(self.batches.steering, revision=self.batches.steering.revision + 1, self_labelled=chosen))
         taken = sum(map(len, chosen))
-        self._note(f"self-labelled {taken} of {len(unlabelled)} rows", self_labelled_rows=taken)
+        remark = f" ({guesses.remark})" if guesses.remark else ""
+        self._note(f"self-labelled {taken} of {len(unlabelled)} rows{remark}", self_labelled_rows=taken)
+
+    def _unsolved_guesses(self, texts: list[Text]) -> Guesses:
+        """Without a solved head there is nothing to cross-validate, so the surest rows are taken on trust."""
+        trainer = self.trainer
+        beliefs, vectors = self_training.model_beliefs(
+            trainer.model, trainer.processing_class, texts, trainer.max_length
+        )
+        spread = spread_beliefs(vectors, beliefs, None, TUNED_TRUST)
+        counts = np.array(self.batches.plain.examples.schema.labels.counts)
+        share = self_training.share_taken(trainer.state.global_step / trainer.state.max_steps)
+        return Guesses(self_training.most_sure(beliefs, spread, counts, share), None)
 
     def self_labelled_sample(self) -> list[Written]:
         """Some of each class's self-labelled rows, evenly from the surest to the least sure."""
@@ -92,10 +102,16 @@ class Steerer:
         if unlabelled is None:
             return []
         return [
-            Written(unlabelled.text(row), self.trainer.classes.one_hot(index), _ROWS_A_GUESS)
-            for index, rows in enumerate(self.batches.steering.self_labelled)
-            for row in rows[:: len(rows) // _SELF_LABELLED_A_CLASS + 1]
+            Written(unlabelled.text(row), self.trainer.classes.one_hot(index), ROWS_A_GUESS)
+            for row, index in self_training.even_sample(self.batches.steering.self_labelled, _SELF_LABELLED_A_CLASS)
         ]
+
+    def calibration_sample(self) -> list[Text]:
+        """Some unlabelled rows at random, unless all were turned down."""
+        unlabelled = self.batches.unlabelled
+        if unlabelled is None or not self.batches.steering.self_labelled:
+            return []
+        return unlabelled.sample(_UNLABELLED_TO_CALIBRATE_ON, self.trainer.args.seed)
 
     def _keep(self, steering: Steering) -> None:
         self.batches.steering = steering

@@ -36,6 +36,7 @@ from sibyl_hf.training.agreement import agreed_schema, all_splits, checked_lengt
 from sibyl_hf.training.batches import TrainingBatches
 from sibyl_hf.training.card import write_card
 from sibyl_hf.training.examples import Examples, RawRows, no_rows, unlabelled_texts
+from sibyl_hf.training.guessing import guess_labels
 from sibyl_hf.training.losses import (
     soft_label_loss,
 )
@@ -52,7 +53,6 @@ from sibyl_hf.training.stepping import SteppingTrainer
 from sibyl_hf.transforms import Transform
 
 logger = logging.getLogger("transformers.sibyl_hf")
-_UNLABELLED_TO_CALIBRATE_ON = 200
 _NEEDS_A_SOLUTION = "needs a model with a new head, a tokenizer, and the default recipe or Recipe(solve=True)."
 
 
@@ -170,6 +170,8 @@ class SibylTrainer(SteppingTrainer):
         if self.batches is not None:
             report_classes(self.schema)
         self._checkpoint: str | None = None
+        self.on_recipe_settled: Callable[[], None] = lambda: None
+        """Called just before fine-tuning, once it is known which parts of the recipe have earned their place."""
         self._until_training_ends = ExitStack()
         # It goes first, so that the user's own callbacks see the finished head when training ends.
         self.callback_handler.callbacks.insert(0, _Lifecycle(self))
@@ -240,8 +242,13 @@ class SibylTrainer(SteppingTrainer):
         if self.solution is None:
             raise ValueError(f"Training without fine-tuning {_NEEDS_A_SOLUTION}")
         batches.recipe = Recipe(solve=True)
-        texts = batches.unlabelled.sample(MAX_UNLABELLED, self.args.seed) if batches.unlabelled else []
-        self._write_head(self.solution.frozen_head(texts))
+        guesses = None
+        if batches.unlabelled:
+            texts = batches.unlabelled.sample(MAX_UNLABELLED, self.args.seed)
+            _, guesses, remark = guess_labels(self.solution, texts, is_tuned=False)
+            if remark and self.is_world_process_zero():
+                logger.warning("Unlabelled rows were left out: %s.", remark)
+        self._write_head(self.solution.frozen_head(guesses))
 
     def train(self, resume_from_checkpoint: str | bool | None = None, *args: object, **options: object) -> TrainOutput:
         """As `Trainer.train`. Without any labelled row, there is nothing to fine-tune on, and the head is solved."""
@@ -295,19 +302,19 @@ class SibylTrainer(SteppingTrainer):
             solves = started_solved(self._checkpoint)
             if solves and self._wishes.recipe:
                 self._wishes = replace(self._wishes, recipe=replace(self._wishes.recipe, solve=True))
-        self._start(solves)
+        batches = self._start(solves)
+        self.on_recipe_settled()
         if self.solution is not None:
             self._write_head(self.solution.head_for_tuning())
-            self._until_training_ends.enter_context(self.solution.tuning())
+            self._until_training_ends.enter_context(self.solution.tuning(batches.unlabelled is not None))
         if self._wishes.recipe is None and self.is_world_process_zero():
             logger.warning("SibylTrainer's default for this model and data: %s.", self.description)
 
     def _finish_tuning(self) -> None:
         if self.solution is None:
             return
-        unlabelled = self.steerer.batches.unlabelled
-        texts = unlabelled.sample(_UNLABELLED_TO_CALIBRATE_ON, self.args.seed) if unlabelled else []
-        self._write_head(self.solution.tuned_head(self.steerer.self_labelled_sample(), texts))
+        texts = self.steerer.calibration_sample()
+        self._write_head(self.solution.finished_head(self.steerer.self_labelled_sample(), texts))
 
     def _write_head(self, head: LinearHead) -> None:
         assert self.solution is not None

@@ -30,6 +30,19 @@ def test_a_comparison_of_format_1_is_read_without_training(tmp_path):
     assert sorted(run.seconds for run in result.runs) == sorted(run["seconds"] for run in stored["runs"])
 
 
+def test_a_comparison_of_format_2_is_resumed_and_keeps_its_default_apart(tmp_path):
+    shutil.copy(ROOT / "tests" / "stored" / "comparison-2.json", tmp_path / "comparison.json")
+    stored = json.loads((tmp_path / "comparison.json").read_text())
+    options = {"rows_per_class": 4, "steps": 2, "seeds": 1, "out": tmp_path}
+    result = sibyl.compare(DatasetDict(train=topics(), test=topics(3)), recipes=["frozen"], **options)
+    assert [run.seconds for run in result.runs] == [run["seconds"] for run in stored["runs"][:2]]
+
+    stored["runs"].append(stored["runs"][2] | {"recipe": "default (0.1)"})
+    (tmp_path / "old.json").write_text(json.dumps(stored))
+    names = [run.recipe for run in comparison._finished_runs(tmp_path / "old.json", stored["settings"])]
+    assert names == ["plain", "frozen", "default (0.2)", "self-training (0.2)", "default (0.1)"]
+
+
 def test_recipes_share_one_label_budget(tmp_path, tiny_folder):
     experiment = comparison.experiment_on(
         DatasetDict(train=topics(), test=topics(3)), model=tiny_folder, rows_per_class=5

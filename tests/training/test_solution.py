@@ -5,15 +5,17 @@ import pytest
 import torch
 from datasets import Dataset
 from helpers import TOPICS, labelled, make_trainer, same_weights, seen_batches, tiny_model, tiny_tokenizer, topics
-from transformers import AutoConfig, AutoModelForSequenceClassification
+from transformers import AutoConfig, AutoModelForSequenceClassification, TrainerCallback
 
 import sibyl_hf as sibyl
 from sibyl_hf.models.heads import head_layers, is_untrained
 from sibyl_hf.models.inference import embeddings, probabilities, unit_rows
 from sibyl_hf.models.inputs import tokenise
+from sibyl_hf.training import sources
 from sibyl_hf.training.quick import classifier_trainer, train_classifier
 from sibyl_hf.training.readout import MeanReadout
-from sibyl_hf.training.solver import LinearHead
+from sibyl_hf.training.solution import Solution
+from sibyl_hf.training.solver import Evidence, LinearHead
 
 SIZE = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 32}
 DEBERTA = {"relative_attention": True, "pos_att_type": ["p2c", "c2p"], "pooler_hidden_size": 32}
@@ -39,6 +41,8 @@ def test_a_head_on_the_mean_is_written_into_a_stock_model(tmp_path, kind):
     vectors = readout.centre_on(tokenise(tokenizer, texts, 32))
     expected = unit_rows(unit_rows(means) - unit_rows(means).mean(axis=0))
     assert (vectors * expected).sum(axis=1).min() > 0.99
+
+    assert (readout.uncentred(vectors) * unit_rows(means)).sum(axis=1).min() > 0.99
 
     head = LinearHead(vectors[::3].T, np.arange(4.0))
     readout.write(head)
@@ -128,6 +132,45 @@ def test_unlabelled_rows_are_labelled_once_and_well(tmp_path):
     right = [label[hidden.index(text.replace(" .", ".")) // 30] for text, label in taken]
     assert sum("self_labelled_rows" in entry for entry in trainer.state.log_history) == 1
     assert len(taken) > 40 and np.mean(right) > 0.95
+
+
+def test_cross_validation_finds_wrong_self_labels_harmful(tmp_path):
+    trainer = make_trainer(tmp_path, topics())
+    trainer.solve()
+    rows = topics(30)
+    vectors = trainer.solution.frozen_vectors(list(rows["text"]))
+    right = np.eye(4)[rows["label"]]
+    assert not trainer.solution.is_harmed_by(Evidence(vectors, right, np.ones(len(rows))))
+    assert trainer.solution.is_harmed_by(Evidence(vectors, right[:, ::-1], np.ones(len(rows))))
+
+
+@pytest.mark.parametrize("stage", ["solve", "train"])
+def test_unlabelled_rows_that_are_turned_down_change_nothing(tmp_path, monkeypatch, stage):
+    monkeypatch.setattr(Solution, "is_harmed_by", lambda *_: True)
+    trainers = [make_trainer(tmp_path, topics(), unlabeled_dataset=texts) for texts in (None, topics(30))]
+    for trainer in trainers:
+        getattr(trainer, stage)()
+    assert same_weights(trainers[0].model, trainers[1].model)
+
+
+def test_a_part_of_fine_tuning_is_undone_at_the_end(tmp_path):
+    model = tiny_model(4)
+    weight = model.bert.encoder.layer[0].output.dense.weight
+    start = weight.detach().clone()
+    changes = []
+
+    class Watcher(TrainerCallback):
+        def on_step_end(self, *args, **options):
+            changes.append(weight.detach() - start)
+
+    make_trainer(tmp_path, topics(), model, {"learning_rate": 1e-3}, callbacks=[Watcher()]).train()
+    assert 0.59 < ((weight.detach() - start).norm() / changes[-1].norm()).item() < 0.7
+
+
+def test_opinions_that_are_turned_down_take_their_steps_with_them(tiny_folder, reviews, monkeypatch):
+    monkeypatch.setattr(sources, "opinions_help", lambda *_: False)
+    trainer = classifier_trainer(reviews, tiny_folder, max_length=32)
+    assert trainer.args.max_steps == 80 and trainer.train().global_step == 40
 
 
 def test_many_rows_are_calibrated_on_rows_that_training_never_sees(tmp_path):

@@ -8,9 +8,10 @@ from scipy.special import softmax
 
 from sibyl_hf.data.labels import Classes
 from sibyl_hf.models.inference import unit_rows
-from sibyl_hf.training import calibration, self_training, sources
+from sibyl_hf.training import calibration, screening, self_training, sources
+from sibyl_hf.training.proportions import class_proportions, with_proportions
 from sibyl_hf.training.solver import Evidence, out_of_fold_scores, solve_head
-from sibyl_hf.training.spreading import class_proportions, spread_beliefs
+from sibyl_hf.training.spreading import TUNED_TRUST, spread_beliefs
 
 WIDTH = 48
 
@@ -76,21 +77,58 @@ def test_unknown_values_of_multi_label_rows_teach_nothing():
     assert passed[:3, 0].all() and (passed[10:] == rows.labels[10:]).all()
 
 
-@pytest.mark.parametrize("counts", [[100, 100, 100], [270, 30, 0]])
-def test_class_proportions_are_estimated_and_an_absent_class_gets_no_rows(counts):
-    rows = clusters(counts, noise=0)
+def noisy_beliefs(rows, favour=0.0):
+    """Calibrated beliefs, but for a `favour` that is shown to the first class."""
     signal = rows.labels + np.random.default_rng(0).normal(scale=0.5, size=rows.labels.shape)
-    beliefs = softmax(signal / 0.5**2, axis=1)
+    signal[:, 0] += favour
+    return softmax(signal / 0.5**2, axis=1)
+
+
+def counts_chosen(beliefs):
+    return [len(rows) for rows in self_training.most_sure(beliefs, beliefs, np.full(beliefs.shape[1], 10), share=1)]
+
+
+@pytest.mark.parametrize("counts", [[100, 100, 100], [200, 100, 0]])
+def test_class_proportions_are_estimated_and_an_absent_class_gets_no_rows(counts):
+    beliefs = noisy_beliefs(clusters(counts, noise=0))
     assert class_proportions(beliefs) == pytest.approx(np.array(counts) / 300, abs=0.06)
-    chosen = self_training.most_sure(beliefs, clusters(counts, noise=0.1).vectors, share=0.75)
-    assert [len(rows) for rows in chosen] == pytest.approx(0.75 * np.array(counts), abs=15)
+    assert counts_chosen(beliefs) == pytest.approx(counts, rel=0.2)
+
+
+def test_a_slight_excess_of_one_class_is_taken_for_bias_and_removed():
+    beliefs = noisy_beliefs(clusters([300, 300, 300], noise=0), favour=0.25)
+    assert (beliefs.argmax(axis=1) == 0).sum() > 340
+    assert counts_chosen(beliefs) == pytest.approx([300] * 3, abs=20)
+
+
+def test_no_class_gets_far_more_rows_than_the_usual_one():
+    assert counts_chosen(clusters([500, 20, 10], noise=0).labels) == [60, 20, 10]
+    assert counts_chosen(clusters([500, 0, 0], noise=0).labels) == [0, 0, 0]
+
+
+@given(st.lists(st.integers(1, 5), min_size=2, max_size=5))
+def test_beliefs_can_be_given_any_proportions(parts):
+    wanted = np.array(parts) / sum(parts)
+    beliefs = np.random.default_rng(0).dirichlet(np.ones(len(parts)), size=50)
+    assert with_proportions(beliefs, wanted).mean(axis=0) == pytest.approx(wanted, abs=0.01)
+
+
+@pytest.mark.parametrize("copies", [1, 5])
+def test_rows_on_another_subject_are_screened_out_even_if_the_labelled_rows_have_copies(copies):
+    def about(subject, seed):
+        return unit_rows(clusters([20, 20], noise=0.1, seed=seed).vectors + np.eye(WIDTH)[subject])
+
+    labelled = np.tile(about(10, seed=0), (copies, 1))
+    row_classes = np.tile(np.repeat([0, 1], 20), copies)
+    assert screening.on_the_subject(about(10, seed=1), labelled, row_classes).all()
+    assert not screening.on_the_subject(np.eye(WIDTH)[20:], labelled, row_classes).any()
 
 
 def test_neighbours_correct_a_wrong_belief():
     rows = clusters([60, 60], noise=0.1)
     beliefs = 0.2 + 0.6 * rows.labels
     beliefs[::10] = beliefs[::10, ::-1]
-    assert accuracy(spread_beliefs(rows.vectors, beliefs), rows) == 1 > accuracy(beliefs, rows)
+    assert accuracy(spread_beliefs(rows.vectors, beliefs, None, TUNED_TRUST), rows) == 1 > accuracy(beliefs, rows)
 
 
 def test_a_source_must_agree_with_the_users_rows():

@@ -1,4 +1,5 @@
 import json
+from unittest.mock import patch
 
 import pytest
 import torch
@@ -8,6 +9,7 @@ from huggingface_hub import ModelCard
 from transformers import EarlyStoppingCallback, TrainerCallback
 
 import sibyl_hf as sibyl
+from sibyl_hf.data.label_column import LabelColumn
 from sibyl_hf.text.opinions import find_opinions
 from sibyl_hf.text.words import Words
 from sibyl_hf.training.paper import paper_preset
@@ -187,6 +189,27 @@ def test_checkpoint_state_of_format_1_is_restored(tmp_path):
     trainer.train(resume_from_checkpoint=str(path.parent))
     mixed = [label for label in seen[0][1] if max(label) < 1]
     assert mixed and all(label[2] and label[3] for label in mixed)
+
+
+def test_checkpoint_state_of_format_2_is_restored(tmp_path):
+    hidden = [f"{text} marker" for text in topics(8)["text"]]
+    options = {"args": {"max_steps": 10, "save_strategy": "steps", "save_steps": 6}, "unlabeled_dataset": hidden}
+    make_trainer(tmp_path, topics(), **options).train()
+    stored = json.loads((ROOT / "tests" / "stored" / "steering-2.json").read_text())
+    path = tmp_path / "checkpoint-6" / "trainer_state.json"
+    state = json.loads(path.read_text())
+    state["stateful_callbacks"] |= stored
+    path.write_text(json.dumps(state))
+    trainer = make_trainer(tmp_path, topics(), **options)
+    trainer.train(resume_from_checkpoint=str(path.parent))
+    assert trainer.solution is not None
+    assert trainer.batches.steering.self_labelled == stored["sibyl_hf"]["self_labelled"]
+
+
+def test_the_training_labels_are_read_once(tmp_path):
+    with patch.object(LabelColumn, "read", wraps=LabelColumn.read) as read:
+        make_trainer(tmp_path, topics()).train()
+    assert read.call_count == 1
 
 
 def test_self_training_takes_more_rows_as_it_goes_and_labels_them_well(tmp_path):
