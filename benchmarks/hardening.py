@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import argparse
 import random
+from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import process_time
 
@@ -19,6 +20,7 @@ from nlpaug.augmenter.char import KeyboardAug
 import sibyl_hf as sibyl
 from sibyl_hf.evaluation.attack_recipes import RECIPES
 from sibyl_hf.evaluation.subject import as_subject
+from sibyl_hf.training.sampling import sample_by_class
 
 
 def with_nlpaug_typos(rows: datasets.Dataset) -> datasets.Dataset:
@@ -47,25 +49,34 @@ def main() -> None:
     parser.add_argument("model", help="a classifier's name or folder")
     parser.add_argument("data", help="a dataset folder or a Hub name")
     parser.add_argument("--task")
+    parser.add_argument("--train-first", type=int, metavar="N", help="MODEL is an encoder: train it on N rows a class")
+    parser.add_argument("--seeds", type=int, nargs="+", default=[0], help="harden once with each")
     parser.add_argument("--rows", type=int, help="rows to train on")
     parser.add_argument("--tests", type=int, default=2000)
     parser.add_argument("--judging-rows", type=int, default=800)
     parser.add_argument("--fresh-rows", type=int, default=1000)
-    parser.add_argument("--suite-rows", type=int, default=300)
-    parser.add_argument("--attack-rows", type=int, default=40)
-    parser.add_argument("--out", help="a folder to keep the hardened model in")
+    parser.add_argument("--suite-rows", type=int, default=500)
+    parser.add_argument("--attack-rows", type=int, default=60)
+    parser.add_argument("--out", help="a folder to keep the models in")
     args = parser.parse_args()
     splits = datasets.load_dataset(args.data)
     test = splits["test"].shuffle(seed=0)
     given = {"train": splits["train"], "test": test.select(range(args.judging_rows))}
     fresh = test.select(range(args.judging_rows, args.judging_rows + args.fresh_rows))
     with TemporaryDirectory() as scratch:
-        out = args.out or scratch
-        started = process_time()
-        print(sibyl.harden(args.model, given, out, args.task, args.rows, args.tests))
-        print(f"Hardening took {process_time() - started:.0f} CPU seconds.", flush=True)
-        measure("After", out, fresh, args)
-        measure("Before", args.model, fresh, args)
+        folder = Path(args.out or scratch)
+        model = args.model
+        if args.train_first:
+            chosen, _ = sample_by_class(np.array(splits["train"]["label"]), args.train_first, 0)
+            model = str(folder / "original")
+            sibyl.train(splits["train"].select(chosen), model, model=args.model)
+        for seed in args.seeds:
+            out = str(folder / f"seed-{seed}")
+            started = process_time()
+            report = sibyl.harden(model, given, out, args.task, args.rows, args.tests, seed=seed)
+            print(f"{report}\nHardening took {process_time() - started:.0f} CPU seconds.", flush=True)
+            measure(f"After, seed {seed}", out, fresh, args)
+        measure("Before", model, fresh, args)
 
 
 if __name__ == "__main__":

@@ -24,7 +24,7 @@ from sibyl_hf.evaluation.report import REPORT_FILES, Kind, Report, check_report_
 from sibyl_hf.evaluation.sources import Data, DataOptions, source_rows
 from sibyl_hf.evaluation.statistics import wilson
 from sibyl_hf.evaluation.subject import ModelLike, Subject, as_subject
-from sibyl_hf.models.inference import Scores
+from sibyl_hf.models.inference import Scores, keeping_cast_weights
 from sibyl_hf.models.inputs import joined
 from sibyl_hf.text import grammar as g
 from sibyl_hf.text import lexicon
@@ -182,7 +182,8 @@ def attack(
         search = _Search(subject, RECIPES[recipe], encoder, text, whole_row, top_class(label), budget)
         outcome = Outcome.ALREADY_WRONG
         if first_answers[row] == search.true_class:
-            outcome = Outcome.FLIPPED if search.run(Draws(fold(fold(0, seed), row))) else Outcome.HELD
+            with keeping_cast_weights():
+                outcome = Outcome.FLIPPED if search.run(Draws(fold(fold(0, seed), row))) else Outcome.HELD
         share = search.changed / max(len(text.split()), search.changed, 1)
         outcomes.append(
             {"text": joined(source), "outcome": outcome.value, "queries": len(search.asked), "words_changed": share}

@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from os import PathLike
+from pathlib import Path
 from typing import Unpack
 
 import numpy as np
+from transformers import PreTrainedModel, PreTrainedTokenizerBase
 
 from sibyl_hf.data.draws import fold
 from sibyl_hf.data.errors import InputError, Option
@@ -15,8 +17,10 @@ from sibyl_hf.data.guard import claim_folder
 from sibyl_hf.data.labels import implied_task
 from sibyl_hf.evaluation.defects import are_right, check_one_class_a_row, is_defect, setting_for, show_their_label
 from sibyl_hf.evaluation.edits import Edited
+from sibyl_hf.evaluation.hardening_card import write_hardening_card
+from sibyl_hf.evaluation.hardening_finish import blend_back, keep_confidence
 from sibyl_hf.evaluation.hardening_rows import find_weaknesses, lessons_for, probes
-from sibyl_hf.evaluation.hardening_training import blend_back, keep_confidence, train_on_lessons
+from sibyl_hf.evaluation.hardening_training import train_on_lessons
 from sibyl_hf.evaluation.progress import logger
 from sibyl_hf.evaluation.report import Failure, Kind, Report, failure, worst_first
 from sibyl_hf.evaluation.scoring import evaluation_report
@@ -26,6 +30,7 @@ from sibyl_hf.evaluation.trained_rows import checksums, save_trained_rows, train
 from sibyl_hf.evaluation.training import TRAINED_FILES
 from sibyl_hf.evaluation.training_report import set_aside, unseen
 from sibyl_hf.training.model_folder import staged_model
+from sibyl_hf.training.saving import is_peft, save_peft_model
 from sibyl_hf.transforms.rows import Setting
 
 MOST_ACCURACY_LOST = 0.01
@@ -33,8 +38,8 @@ _HELD_OUT_ONE_IN = 4
 _MOST_SCORED_ROWS = 2000
 _FEWEST_HELD_OUT_ROWS = 10
 _WEAKNESSES_NAMED = 3
-_USUAL_ROWS = 4000
-"""On sentences, DistilBERT trains on these in about three minutes on one core with bfloat16."""
+_USUAL_ROWS = 6000
+"""On sentences, DistilBERT trains on these in about four minutes on one core with bfloat16."""
 _MOST_LESSONS_A_ROW = 30
 
 
@@ -65,7 +70,7 @@ def harden(
             a quarter of the rows is set aside for that.
         out: The folder to save in.
         task: "topic", "sentiment" or "other". If the class names imply none, "other", which keeps to the safest edits.
-        rows: How many rows to train on, edited and clean. By default 4,000, and at most 30 for each labelled row.
+        rows: How many rows to train on, edited and clean. By default 6,000, and at most 30 for each labelled row.
         tests: About how many edited texts find the weak points, and again how many judge the result.
         learning_rate: By default, chosen from the model's size.
         seed: Decides every random draw.
@@ -97,12 +102,12 @@ def harden(
         logger.info("It fails under %d transforms, most often %s. Training on those.", len(weaknesses), worst)
         rows = rows or min(_USUAL_ROWS, _MOST_LESSONS_A_ROW * len(training))
         lessons = lessons_for(training, weaknesses, setting, rows, seed)
-        trainer = train_on_lessons(original, lessons, learning_rate, seed)
+        trained = train_on_lessons(original, training, lessons, learning_rate, seed)
 
         logger.info("Comparing both models on %d held-out rows.", len(held_out))
-        hardened, kept = blend_back(trainer.model, original, held_out)
+        hardened, kept = blend_back(trained, original, held_out)
         results = _before_and_after(original, hardened, held_out, setting, tests, seed)
-        results["settings"] = {"from": original.name, "task": task, "training rows": len(lessons.texts), "seed": seed}
+        results["settings"] = {"from": original.name, "task": task, "training rows": len(lessons), "seed": seed}
         results["kept"] = kept
         report = Report.of(Kind.HARDENING, shown_name(str(folder)), results)
         if kept < 1:
@@ -111,13 +116,20 @@ def harden(
 
         # Thresholds that the user has set on the confidence should go on meaning what they did.
         gain = report["after"]["accuracy"] - report["before"]["accuracy"]
-        keep_confidence(trainer.model, hardened(held_out.texts), original(held_out.texts).max(axis=1).mean() + gain)
-        scores = {f"held_out_{name}": report[name] for name in ("accuracy", "macro_f1")}
-        trainer.state.log_history.append({"step": trainer.state.global_step, **scores})
+        keep_confidence(trained, hardened(held_out.texts), original(held_out.texts).max(axis=1).mean() + gain)
         with staged_model(folder) as draft:
-            trainer.save_model(str(draft))
+            _save(trained, original.tokenizer, draft)
+            write_hardening_card(report, draft)
             save_trained_rows(draft, trained_rows(original), checksums(training.texts))
         return report.saved(folder)
+
+
+def _save(model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase, folder: Path) -> None:
+    if is_peft(model):
+        save_peft_model(model, str(folder))
+    else:
+        model.save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
 
 
 def _trainable(model: ModelLike) -> Classifier:

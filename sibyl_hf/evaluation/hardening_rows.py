@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from math import ceil
 
 import numpy as np
 
@@ -14,49 +15,41 @@ from sibyl_hf.data.errors import InputError
 from sibyl_hf.data.labels import Vector
 from sibyl_hf.evaluation.defects import are_right, is_defect, is_readable, show_their_label
 from sibyl_hf.evaluation.edits import Edited, by_transform, can_move_labels, transforms_for
+from sibyl_hf.evaluation.hardening_typos import MISSPELLINGS, Misspeller
 from sibyl_hf.evaluation.sources import Sources
 from sibyl_hf.evaluation.subject import Subject
-from sibyl_hf.transforms import (
-    HomoglyphSwap,
-    RandomCharDel,
-    RandomCharInsert,
-    RandomCharMove,
-    RandomCharSubst,
-    RandomCharSwap,
-    RandomSwapQwerty,
-    Rated,
-    Transform,
-)
-from sibyl_hf.transforms.rows import Rows, Setting
+from sibyl_hf.transforms import Transform
+from sibyl_hf.transforms.rows import Setting
 
-MISSPELLINGS = (
-    RandomCharDel,
-    RandomCharInsert,
-    RandomCharMove,
-    RandomCharSubst,
-    RandomCharSwap,
-    RandomSwapQwerty,
-    HomoglyphSwap,
-)
-"""A reader sees through these, so here they may touch any word. Elsewhere, opinions and negations are spared."""
 _PROBE_RATE = 0.2
 _ROWS_A_TEST = 0.25
 """The source rows that are probed, for each test. Fewer would let a handful of borderline rows decide."""
-_CLEAN_SHARE = 0.2
-_MISSPELT_SHARE = 0.7
-_MISSPELLING_ROUNDS = 3
-_ROUND_RATE = 0.15
-"""Three rounds touch about two words in five, some twice. A row with one typo would teach little."""
+_FEWEST_PROBED_ROWS = 100
+_WEAK_SHARE = 0.35
+"""The share of the lessons that the weak transforms make."""
+_MIXED_SHARE = 0.15
+"""Mixtures find many defects on fresh rows but few on rows that a model was trained on, so they get a fixed share."""
+_MISSPELT_SHARE_OF_EDITS = 0.4
+_MISSPELT_SHARE_OF_ROWS = 0.75
+"""The rest stay clean, so that nothing is forgotten."""
 _DRAWS_A_LESSON = 20
 """A transform such as RemoveNegation changes few rows, so many more are tried than are needed."""
 
 
 @dataclass(frozen=True)
-class Lessons:
-    """The rows to train on. Labels are shares of the model's classes."""
+class Lesson:
+    """A row to train on.
 
-    texts: list[Text]
-    labels: list[Vector]
+    Attributes:
+        text: What the model reads.
+        label: Shares of the model's classes.
+        originals: The clean rows that the text stands for: one, or both parts of a mixture. None is listed where an
+            edit changed the meaning, as a negation does.
+    """
+
+    text: Text
+    label: Vector
+    originals: Sequence[int]
 
 
 def _candidates(sources: Sources, setting: Setting) -> list[Transform]:
@@ -87,43 +80,45 @@ def probes(sources: Sources, setting: Setting, count: int, key: int) -> list[Edi
 
 def find_weaknesses(subject: Subject, sources: Sources, setting: Setting, tests: int, seed: int) -> Counter[str]:
     """The number of defects under each transform that has any."""
-    rows = sources.sample(max(int(tests * _ROWS_A_TEST), 100), seed)
+    rows = sources.sample(max(int(tests * _ROWS_A_TEST), _FEWEST_PROBED_ROWS), seed)
     rows = rows.select(np.flatnonzero(are_right(subject(rows.texts), rows) & show_their_label(rows, setting.task)))
     edits = probes(rows, setting, tests, fold(seed, "probing"))
     results = zip(edits, subject([edit.text for edit in edits]), strict=True)
     return Counter(edit.steps[0].name for edit, scores in results if is_defect(scores, edit.steps))
 
 
-def lessons_for(sources: Sources, weaknesses: Counter[str], setting: Setting, count: int, seed: int) -> Lessons:
-    """About `count` rows: edits by the weak transforms, and clean rows so that nothing is forgotten."""
+def lessons_for(sources: Sources, weaknesses: Counter[str], setting: Setting, count: int, seed: int) -> list[Lesson]:
+    """About `count` rows: edits by the weak transforms, mixtures, misspelt rows and clean rows."""
     key = fold(seed, "teaching")
-    weak = [transform for transform in _candidates(sources, setting) if weaknesses[transform.name]]
-    # The square root keeps one glaring weakness from crowding out the others.
-    shares = np.sqrt([weaknesses[transform.name] for transform in weak])
-    quotas = np.ceil(shares / shares.sum() * count * (1 - _CLEAN_SHARE)).astype(int).tolist()
-    edits: list[Edited] = []
-    for transform, quota in zip(weak, quotas, strict=True):
-        found = _edits(transform, sources, quota, setting, key)
-        if len(found) < quota:
-            found = _edits(transform, sources, min(quota * _DRAWS_A_LESSON, max(len(sources), quota)), setting, key)
-        edits += found[:quota]
-    texts = _misspelt([edit.text for edit in edits], [one for one in weak if isinstance(one, MISSPELLINGS)], key)
-    clean = sources.select(np.resize(np.random.default_rng(key).permutation(len(sources)), max(count - len(edits), 1)))
-    return Lessons(texts + clean.texts, [edit.label for edit in edits] + clean.labels.tolist())
-
-
-def _misspelt(texts: list[Text], misspellings: Sequence[Rated], key: int) -> list[Text]:
-    """Most of the texts with more typos, of the kinds that the model fails under. A row then teaches two things."""
-    if not misspellings:
-        return texts
     generator = np.random.default_rng(key)
-    rows = Rows(list(texts), None, range(len(texts)))
-    is_chosen = generator.random(len(texts)) < _MISSPELT_SHARE
-    for round_number in range(_MISSPELLING_ROUNDS):
-        drawn = generator.integers(len(misspellings), size=len(texts))
-        for index, misspelling in enumerate(misspellings):
-            places = np.flatnonzero(is_chosen & (drawn == index)).tolist()
-            group = rows.subset(places)
-            replace(misspelling, rate=_ROUND_RATE).apply(group, Setting(), fold(key, round_number))
-            rows.update(places, group)
-    return rows.texts
+    misspelt = Misspeller(sources, key)
+    lessons = []
+    for transform, share in _shares(_candidates(sources, setting), weaknesses, sources.classes.count):
+        for edit in _enough_edits(transform, sources, ceil(share * count), setting, key):
+            keeps_meaning = bool(edit.partners) or edit.label == sources.labels[edit.source].tolist()
+            originals = [edit.source, *edit.partners] if keeps_meaning else []
+            text = misspelt(edit.text) if generator.random() < _MISSPELT_SHARE_OF_EDITS else edit.text
+            lessons.append(Lesson(text, edit.label, originals))
+    for row in np.resize(generator.permutation(len(sources)), max(count - len(lessons), 1)).tolist():
+        text = misspelt(sources.texts[row]) if generator.random() < _MISSPELT_SHARE_OF_ROWS else sources.texts[row]
+        lessons.append(Lesson(text, sources.labels[row].tolist(), [row]))
+    return lessons
+
+
+def _shares(transforms: list[Transform], weaknesses: Counter[str], classes: int) -> list[tuple[Transform, float]]:
+    """The share of the lessons that each transform makes. The more defects it found, the more."""
+    # The square root keeps one glaring weakness from crowding out the others.
+    weights = np.sqrt([weaknesses[transform.name] for transform in transforms])
+    shares = _WEAK_SHARE * weights / weights.sum()
+    mixes = np.array([transform.mixes for transform in transforms])
+    if classes > 2 and mixes.any():  # A mixture of two classes can only be given a wrong one if there is a third.
+        shares[mixes] = np.maximum(shares[mixes], _MIXED_SHARE / mixes.sum())
+    return [(transform, share) for transform, share in zip(transforms, shares.tolist(), strict=True) if share]
+
+
+def _enough_edits(transform: Transform, sources: Sources, count: int, setting: Setting, key: int) -> list[Edited]:
+    edits = _edits(transform, sources, count, setting, key)
+    if len(edits) < count:
+        draws = min(count * _DRAWS_A_LESSON, max(len(sources), count))
+        edits = _edits(transform, sources, draws, setting, key)
+    return edits[:count]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -84,6 +85,14 @@ def run_batches(
     finally:
         model.train(was_training)
     return np.concatenate(parts).astype(np.float64)[np.argsort(order)]
+
+
+def keeping_cast_weights() -> AbstractContextManager[object]:
+    """Within this block, weights are cast to bfloat16 once, which matters for many small calls. None may change.
+
+    PyTorch keeps the cast weights until its outermost autocast block ends, so this opens one that changes nothing.
+    """
+    return torch.autocast("cpu", enabled=torch.is_autocast_enabled("cpu"))
 
 
 def _run_texts(

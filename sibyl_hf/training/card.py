@@ -46,22 +46,27 @@ def write_card(trainer: SibylTrainer, folder: str, **metadata: Any) -> None:
     card = ModelCard.from_template(
         data,
         template_path=str(TEMPLATE),
-        name=_as_text(metadata.get("model_name") or Path(folder).resolve().name),
+        name=as_markdown_text(metadata.get("model_name") or Path(folder).resolve().name),
         base_model=base_model,
         version=sibyl_hf.__version__,
-        classes=[(_as_text(classes.name(index)), round(count)) for index, count in enumerate(counts)],
+        classes=[(as_markdown_text(classes.name(index)), round(count)) for index, count in enumerate(counts)],
         multi_label=classes.multi_label,
-        columns=list(map(_as_text, trainer.schema.text_columns)),
+        columns=list(map(as_markdown_text, trainer.schema.text_columns)),
         pairs=trainer.processing_class is not None and takes_pairs(trainer.processing_class),
         needs_peft=is_peft(trainer.model) and not can_merge(trainer.model),
-        recipe=_as_text(trainer.description),
+        recipe=as_markdown_text(trainer.description),
         steps=trainer.state.global_step,
         args=trainer.args,
         max_length=trainer.max_length,
         scored_at=scored.get("step"),
         scores={key: value for key, value in scored.items() if key.endswith(("accuracy", "f1", "loss"))},
     )
-    with staged(card_path(Path(folder))) as draft:
+    save_card(card, Path(folder))
+
+
+def save_card(card: ModelCard, folder: Path) -> None:
+    """Write a card with the seal by which it is later known as ours."""
+    with staged(card_path(folder)) as draft:
         draft.write_bytes(_sealed(str(card).encode()))
 
 
@@ -82,6 +87,6 @@ def _is_ours(path: Path) -> bool:
     return content == _sealed(content[:-seal_length])
 
 
-def _as_text(text: str) -> str:
+def as_markdown_text(text: str) -> str:
     """Text that Markdown shows as it is."""
     return "".join(f"&#{ord(c)};" if c in "<>&|`*[]\\\n" else c for c in text)

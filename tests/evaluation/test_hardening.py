@@ -10,7 +10,13 @@ from toy_models import counting
 
 import sibyl_hf as sibyl
 from sibyl_hf.cli.main import main
+from sibyl_hf.data.labels import Classes
 from sibyl_hf.evaluation import hardening
+from sibyl_hf.evaluation.hardening_rows import Lesson
+from sibyl_hf.evaluation.hardening_training import train_on_lessons
+from sibyl_hf.evaluation.hardening_typos import Misspeller
+from sibyl_hf.evaluation.sources import Sources
+from sibyl_hf.evaluation.subject import Classifier
 
 NAMES = list(TOPICS)
 QUICK = {"rows": 600, "tests": 300, "learning_rate": 3e-3}
@@ -56,6 +62,7 @@ def test_the_command_halves_defects_on_rows_that_it_did_not_train_on(brittle, tm
     assert torch.cosine_similarity(*rows, dim=0).item() == pytest.approx(1)
     confidences = [np.mean([one["score"] for one in pipe(list(short_rows()["text"][::7]))]) for pipe in (old, new)]
     assert confidences[1] == pytest.approx(confidences[0], abs=0.02)
+    assert "red, green, blue, grey" in (tmp_path / "out" / "README.md").read_text()
     assert main(command) == 2
 
 
@@ -65,7 +72,7 @@ def test_a_model_that_got_worse_is_not_saved_and_the_original_is_untouched(britt
 
     def with_wrong_labels(*arguments):
         right = lessons_for(*arguments)
-        return type(right)(right.texts, [label[1:] + label[:1] if label[0] else label for label in right.labels])
+        return [Lesson(lesson.text, lesson.label[1:] + lesson.label[:1], []) for lesson in right] + right[-1:]
 
     lessons_for = hardening.lessons_for
     with (
@@ -82,3 +89,37 @@ def test_what_cannot_be_hardened_is_refused(brittle, tmp_path):
         sibyl.harden(counting, short_rows(), tmp_path)
     with pytest.raises(ValueError, match="Only 3 rows can be held out"):
         sibyl.harden(brittle, short_rows().select(range(12)), tmp_path)
+
+
+def two_classes(texts):
+    """Rows whose classes take turns."""
+    places = np.arange(len(texts))
+    return Sources(texts, np.eye(2)[places % 2], Classes(2), places)
+
+
+def test_typos_aim_at_telling_words_and_spare_links():
+    misspelt = Misspeller(two_classes(["lovely room today", "awful room today"] * 20), seed=0)
+    pairs = [misspelt(("lovely room today", "see https://example.com/room")) for _ in range(200)]
+    assert sum("lovely" in first for first, _ in pairs) < sum("today" in first for first, _ in pairs) / 2
+    assert all(second.endswith(" https://example.com/room") for _, second in pairs)
+    assert Misspeller(two_classes(["1", ""]), seed=0)("12 :)") == "12 :)"
+
+
+@pytest.mark.parametrize("kind", ["distilbert", "roberta", "albert", "deberta-v2", "modernbert", "gpt2"])
+def test_any_architecture_learns_to_answer_a_typo_as_the_original_answers_the_word(kind):
+    tokenizer = tiny_tokenizer()
+    tokenizer.model_input_names = ["input_ids", "attention_mask"]
+    size = {"hidden_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 16}
+    padding = None if kind == "gpt2" else 0
+    config = transformers.AutoConfig.for_model(
+        kind, vocab_size=len(tokenizer), pad_token_id=padding, initializer_range=0.3, **size
+    )
+    torch.manual_seed(0)
+    original = Classifier(transformers.AutoModelForSequenceClassification.from_config(config), tokenizer)
+    words = ["apple", "oak"]
+    typos = ["appel", "oka"]
+    answers = original(words)
+    rows = Sources(words, np.eye(2)[answers.argmax(axis=1)], Classes(2), np.arange(2))
+    lessons = [Lesson(typo, answers[row].tolist(), [row]) for row, typo in enumerate(typos)] * 100
+    trained = Classifier(train_on_lessons(original, rows, lessons, 3e-3, seed=0), tokenizer)
+    assert abs(trained(typos) - answers).sum() < abs(original(typos) - answers).sum()
