@@ -20,7 +20,7 @@ from sibyl_hf.evaluation.edits import Edited
 from sibyl_hf.evaluation.hardening_card import write_hardening_card
 from sibyl_hf.evaluation.hardening_finish import blend_back, keep_confidence
 from sibyl_hf.evaluation.hardening_rows import find_weaknesses, lessons_for, probes
-from sibyl_hf.evaluation.hardening_training import train_on_lessons
+from sibyl_hf.evaluation.hardening_training import train_on_lessons, usual_lesson_count
 from sibyl_hf.evaluation.progress import logger
 from sibyl_hf.evaluation.report import Failure, Kind, Report, failure, worst_first
 from sibyl_hf.evaluation.scoring import evaluation_report
@@ -38,9 +38,6 @@ _HELD_OUT_ONE_IN = 4
 _MOST_SCORED_ROWS = 2000
 _FEWEST_HELD_OUT_ROWS = 10
 _WEAKNESSES_NAMED = 3
-_USUAL_ROWS = 6000
-"""On sentences, DistilBERT trains on these in about four minutes on one core with bfloat16."""
-_MOST_LESSONS_A_ROW = 30
 
 
 class NoBetterError(InputError):
@@ -70,7 +67,7 @@ def harden(
             a quarter of the rows is set aside for that.
         out: The folder to save in.
         task: "topic", "sentiment" or "other". If the class names imply none, "other", which keeps to the safest edits.
-        rows: How many rows to train on, edited and clean. By default 6,000, and at most 30 for each labelled row.
+        rows: How many rows to train on, edited and clean. By default up to 12,000: fewer if texts are long or few.
         tests: About how many edited texts find the weak points, and again how many judge the result.
         learning_rate: By default, chosen from the model's size.
         seed: Decides every random draw.
@@ -100,7 +97,7 @@ def harden(
             raise InputError("No defect was found, so there is nothing to train on. Try more ", Option("tests"), ".")
         worst = ", ".join(name for name, _ in weaknesses.most_common(_WEAKNESSES_NAMED))
         logger.info("It fails under %d transforms, most often %s. Training on those.", len(weaknesses), worst)
-        rows = rows or min(_USUAL_ROWS, _MOST_LESSONS_A_ROW * len(training))
+        rows = rows or usual_lesson_count(original, training)
         lessons = lessons_for(training, weaknesses, setting, rows, seed)
         trained = train_on_lessons(original, training, lessons, learning_rate, seed)
 

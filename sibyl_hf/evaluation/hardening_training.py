@@ -29,6 +29,11 @@ from sibyl_hf.training.quick import usual_learning_rate
 from sibyl_hf.training.readout import MEAN_LAYER_KEY, encoder_layers
 
 _MOST_TOKENS = 256
+_USUAL_TOKENS = 300_000
+"""Counted before the edits. DistilBERT trains on these in about seven minutes on one core with bfloat16."""
+_MOST_LESSONS = 12_000
+_MOST_LESSONS_A_ROW = 30
+_ROWS_MEASURED = 500
 _ROWS_A_BATCH = 20
 """On average. A batch holds a fixed number of tokens, in rows of like length."""
 _WARM_UP = 0.06
@@ -49,6 +54,13 @@ class _Targets(NamedTuple):
     vectors: Tensor
     vector_weights: Tensor
     """0 for a lesson that has no vector. Otherwise it makes 1 the cost of answering with the mean of all vectors."""
+
+
+def usual_lesson_count(original: Classifier, sources: Sources) -> int:
+    """As many lessons as take about the same time whatever the texts' length, unless there are few rows."""
+    rows = tokenise(original.tokenizer, sources.sample(_ROWS_MEASURED, seed=0).texts, _MOST_TOKENS)
+    mean_length = np.mean([len(row["input_ids"]) for row in rows])
+    return min(int(_USUAL_TOKENS / mean_length), _MOST_LESSONS, _MOST_LESSONS_A_ROW * len(sources))
 
 
 def train_on_lessons(

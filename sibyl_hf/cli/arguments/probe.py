@@ -74,7 +74,7 @@ def _test(parser: Parser) -> None:
 def _harden(parser: Parser) -> None:
     _add_model_and_data(parser)
     parser.option("--out", None, "the folder for the hardened model", Path, required=True)
-    parser.option("--rows", None, "rows to train on (default: 6000, and at most 30 a labelled row)", count)
+    parser.option("--rows", None, "rows to train on (default: up to 12000, fewer if texts are long or few)", count)
     parser.option("--tests", 2000, "edited texts that find the weak points, and again that judge the result", count)
     parser.option("--learning-rate", None, "the highest learning rate (default: chosen from the model's size)", share)
     _add_union(parser)
