@@ -19,24 +19,16 @@ from sibyl_hf.models.inputs import joined
 from sibyl_hf.text.edits import splice
 from sibyl_hf.text.protection import hide_defaults
 from sibyl_hf.text.scripts import LETTERS, by_grapheme
-from sibyl_hf.transforms import (
-    HomoglyphSwap,
-    RandomCharDel,
-    RandomCharInsert,
-    RandomCharMove,
-    RandomCharSubst,
-    RandomCharSwap,
-    RandomSwapQwerty,
-)
+from sibyl_hf.transforms import typos
 
 MISSPELLINGS = (
-    RandomCharDel,
-    RandomCharInsert,
-    RandomCharMove,
-    RandomCharSubst,
-    RandomCharSwap,
-    RandomSwapQwerty,
-    HomoglyphSwap,
+    typos.RandomCharDel,
+    typos.RandomCharInsert,
+    typos.RandomCharMove,
+    typos.RandomCharSubst,
+    typos.RandomCharSwap,
+    typos.RandomSwapQwerty,
+    typos.HomoglyphSwap,
 )
 """A reader sees through these, so here they may touch any word. Elsewhere, opinions and negations are spared."""
 
