@@ -13,6 +13,7 @@ from __future__ import annotations
 import argparse
 import json
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from statistics import fmean, stdev
@@ -35,8 +36,8 @@ from sibyl_hf.models.heads import name_classes
 from sibyl_hf.models.inference import Scores, probabilities
 from sibyl_hf.models.inputs import tokenise
 from sibyl_hf.training.examples import Examples
+from sibyl_hf.training.planning import asked_recipe
 from sibyl_hf.training.quick import new_classifier, quick_arguments, train_classifier, usual_learning_rate
-from sibyl_hf.training.recipe import Recipe
 
 RARE_ROWS = 5
 SURE = 0.8
@@ -64,7 +65,9 @@ def ours(
 ) -> Predictor:
     budget = experiment.budget
     entry = named_entry(name.removeprefix(AFTER_SOLVING))
-    transform = Recipe(entry.transform, solve=True) if name.startswith(AFTER_SOLVING) else entry.transform
+    transform = entry.transform
+    if name.startswith(AFTER_SOLVING):
+        transform = replace(asked_recipe(transform, adaptive=False), solve=True)
     trainer = train_classifier(
         rows.dataset,
         budget.model,

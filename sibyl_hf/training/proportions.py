@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sibyl_hf.training.solver import Matrix
 
@@ -24,9 +25,9 @@ def class_proportions(beliefs: Matrix) -> Matrix:
     return proportions
 
 
-def counted_shares(counts: Matrix) -> Matrix:
+def counted_shares(counts: NDArray[np.number]) -> Matrix:
     """Counts as shares, none of which is 0."""
-    return as_shares(counts + 0.5)
+    return as_shares(counts.astype(float) + 0.5)
 
 
 def share_put_down_to_bias(found: Matrix, expected: Matrix, error_rate: float) -> float:
