@@ -9,7 +9,6 @@ import numpy as np
 from scipy.special import softmax
 
 from sibyl_hf.data.columns import Text
-from sibyl_hf.training.screening import on_the_subject
 from sibyl_hf.training.self_training import even_sample, most_sure
 from sibyl_hf.training.solution import Solution
 from sibyl_hf.training.solver import Evidence
@@ -38,9 +37,7 @@ def guess_labels(solution: Solution, texts: Sequence[Text], is_tuned: bool) -> G
     """Label the texts that are on the labelled rows' subject, with the encoder as it came or as it is tuned so far."""
     count = solution.classes.count
     frozen = solution.frozen_vectors(texts)
-    rows = solution.frozen_rows
-    uncentred = solution.readout.uncentred
-    kept = np.flatnonzero(on_the_subject(uncentred(frozen), uncentred(rows.vectors), rows.labels.argmax(axis=1)))
+    kept = solution.on_the_subject(frozen)
     if not len(kept):
         return Guesses([], None, "all are unlike the labelled rows")
 

@@ -83,10 +83,10 @@ class Solution:
         names = sources.name_examples(self.classes)
         if not len(self._sample):
             readout.centre_on(tokenise(readout.tokenizer, [one.text for one in (*names, *descriptions)], max_length))
-        self.frozen_rows = self._embedded_rows(self._sample, centre=len(self._sample) > 0)
+        self._frozen_rows = self._embedded_rows(self._sample, centre=len(self._sample) > 0)
         self.class_texts = list(descriptions)
         """The descriptions and, if they have earned their place, the names."""
-        self.uses_names = bool(names) and sources.helps(self._embedded(names), self.frozen_rows)
+        self.uses_names = bool(names) and sources.helps(self._embedded(names), self._frozen_rows)
         if self.uses_names:
             self.class_texts += names
         self._opinions = self._earned_opinions(seed, task_is_given) if opinions else []
@@ -119,15 +119,22 @@ class Solution:
 
     @property
     def frozen_evidence(self) -> Evidence:
-        return self.frozen_rows + self._frozen_written
+        return self._frozen_rows + self._frozen_written
+
+    def on_the_subject(self, frozen_vectors: Matrix) -> NDArray[np.intp]:
+        """The places of the vectors that are like the labelled rows'."""
+        rows = self._frozen_rows
+        uncentred = self.readout.uncentred
+        row_classes = rows.labels.argmax(axis=1)
+        return np.flatnonzero(screening.on_the_subject(uncentred(frozen_vectors), uncentred(rows.vectors), row_classes))
 
     def is_harmed_by(self, guesses: Evidence) -> bool:
         """Whether cross-validation finds the frozen head worse with these self-labelled rows than without."""
-        scores = out_of_fold_scores(self.frozen_rows, self._frozen_written + guesses, groups=self._first_copies())
+        scores = out_of_fold_scores(self._frozen_rows, self._frozen_written + guesses, groups=self._first_copies())
         before = softmax(self._scale * self._out_of_fold, axis=1)
         after = softmax(self._scale * (scores + self._shifts), axis=1)
         usable = self._foreseeable
-        return screening.does_harm(before[usable], after[usable], self.frozen_rows.labels[usable])
+        return screening.does_harm(before[usable], after[usable], self._frozen_rows.labels[usable])
 
     def head_for_tuning(self) -> LinearHead:
         """A head under which cross-entropy is a contrastive loss: it draws each text towards its class's mean.
@@ -143,6 +150,9 @@ class Solution:
 
     def finished_head(self, self_labelled: Sequence[Written], unlabelled: Sequence[Text]) -> LinearHead:
         """Undo a part of fine-tuning for good, and give the calibrated head for the encoder that results."""
+        if unlabelled:
+            # The model is rightly unsure of texts on another subject, and making up for that would overstate the rest.
+            unlabelled = [unlabelled[place] for place in self.on_the_subject(self.frozen_vectors(unlabelled)).tolist()]
         if self._start is not None:
             self._start.move_back(self._share_undone)
         return self._tuned_head(self._tuned_rows(), self_labelled, unlabelled)
@@ -168,7 +178,7 @@ class Solution:
         usable = self._foreseeable
         if self.many_rows or self.classes.multi_label or not self.readout.fixed or not usable.any():
             return 0.0
-        is_right = self._out_of_fold.argmax(axis=1) == self.frozen_rows.labels.argmax(axis=1)
+        is_right = self._out_of_fold.argmax(axis=1) == self._frozen_rows.labels.argmax(axis=1)
         chance = 1 / self.classes.count
         return _MOST_UNDONE * max(float(is_right[usable].mean()) - chance, 0.0) / (1 - chance)
 
@@ -186,7 +196,7 @@ class Solution:
         head = solve_head(rows + written, self.classes.multi_label)
         if self.classes.multi_label:
             return head.shifted(self._shifts).scaled(self._scale)
-        before = self._frozen_head(self.frozen_rows.vectors)
+        before = self._frozen_head(self._frozen_rows.vectors)
         after = head(rows.vectors)
         growth = calibration.margin(after) - calibration.margin(before)
         likeness = head.weights.T @ head.weights
@@ -251,12 +261,12 @@ class Solution:
     def _earned_opinions(self, seed: int, task_is_given: bool) -> list[Written]:
         opinions = sources.opinion_examples(self.classes, seed)
         texts = [str(self.examples.text(row)) for row in self._sample.tolist()]
-        earned = sources.opinions_help(self._embedded(opinions), self.frozen_rows, texts, self.classes, task_is_given)
+        earned = sources.opinions_help(self._embedded(opinions), self._frozen_rows, texts, self.classes, task_is_given)
         return opinions if earned else []
 
     def _cross_validate(self) -> None:
         """Find the frozen head's shifts and scale, from each row's scores under a head that has not seen it."""
-        rows = self.frozen_rows
+        rows = self._frozen_rows
         multi_label = self.classes.multi_label
         scores = out_of_fold_scores(rows, self._frozen_written, multi_label, self._first_copies())
         # The only example of a class cannot be foreseen from the others, and says nothing of the model.
@@ -289,7 +299,7 @@ class Solution:
             both = rows + held_out
             head = head.shifted(-calibration.thresholds(head(both.vectors), both.labels))
         else:
-            before = self._frozen_head(self.frozen_rows.vectors)
+            before = self._frozen_head(self._frozen_rows.vectors)
             head = head.shifted(calibration.rare_class_shifts(self.counts, before, head(rows.vectors), rows.labels))
         return head.scaled(calibration.fitted_scale(head(held_out.vectors), held_out.labels, self.classes.multi_label))
 

@@ -153,6 +153,17 @@ def test_unlabelled_rows_that_are_turned_down_change_nothing(tmp_path, monkeypat
     assert same_weights(trainers[0].model, trainers[1].model)
 
 
+def test_unlabelled_rows_on_another_subject_do_not_change_the_confidence(tmp_path):
+    trainer = make_trainer(tmp_path, topics())
+    trainer.train()
+    solution = trainer.solution
+    own = list(topics(10)["text"])
+    others = ["z z z z z z z z z z z z z z z z z z z z"] * 40
+    assert not len(solution.on_the_subject(solution.frozen_vectors(others)))
+    with_others = solution.finished_head([], own + others)
+    assert with_others.weights == pytest.approx(solution.finished_head([], own).weights, abs=1e-3)
+
+
 def test_a_part_of_fine_tuning_is_undone_at_the_end(tmp_path):
     model = tiny_model(4)
     weight = model.bert.encoder.layer[0].output.dense.weight
