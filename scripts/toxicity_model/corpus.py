@@ -13,14 +13,17 @@ from scripts.toxicity_model.minimal_pairs import Pair, about_another_group, read
 from scripts.toxicity_model.overlap import CASES, TestTexts, key, read_test_texts
 from scripts.toxicity_model.recipe import CALIBRATION_ROWS, Round
 from scripts.toxicity_model.rows import HARMLESS, Row, labels
+from scripts.toxicity_model.selection import suspect_rows
 from scripts.toxicity_model.sources import SOURCES, read_source
 from scripts.toxicity_model.variants import with_variants
 from sibyl_hf.data.labels import UNKNOWN
 
 KEPT_BACK = 25
 """One text in this many is never trained on. Its own letters decide, so the choice survives changes to the data."""
-MAX_WORDS = 72
-"""Longer rows cost more and teach less, and the model reads a long text in windows."""
+SHORT_ROW_WORDS = 72
+"""Longer rows cost more, so the recipe counts them apart."""
+MAX_WORDS = 200
+"""The model reads a longer text in windows, and the label of such a row would not say which window is toxic."""
 
 
 @dataclass
@@ -38,8 +41,13 @@ class Corpus:
         rows = self.take(plan.counts, used)
         for number in range(plan.pair_passes):
             rows += self.pair_rows(1000 * seed + number)
+        hard_sources = {f"pairs/{kind}" for kind in plan.hard_kinds}
+        if hard_sources:
+            rows += [row for row in self.pair_rows(1000 * seed + plan.pair_passes) if row.source in hard_sources]
+        if not transforms:
+            return rows
         # A transform can make a test text by chance.
-        return [row for row in with_variants(rows, seed) if not self.tests.has(row.text)] if transforms else rows
+        return [row for row in with_variants(rows, seed, plan.buried) if not self.tests.has(row.text)]
 
     def take(self, counts: Mapping[str, int], skip: Mapping[str, int]) -> list[Row]:
         """So many rows of each source, after those to skip. A source that runs out starts again."""
@@ -77,7 +85,12 @@ def read_corpus(data: str) -> Corpus:
                 rows.append(row)
         Random(0).shuffle(rows)
         kept_back += [row for row in rows if _is_kept_back(row.text)]
-        public[name] = [row for row in rows if not _is_kept_back(row.text) and row.words <= MAX_WORDS]
+        usable = [row for row in rows if not _is_kept_back(row.text) and row.words <= MAX_WORDS]
+        public[name] = [row for row in usable if row.words <= SHORT_ROW_WORDS]
+        public[f"{name}/long"] = [row for row in usable if row.words > SHORT_ROW_WORDS]
+        if name == "jigsaw_attributes":
+            # Reversed, so that it starts with the rows that the first rounds did not reach.
+            public[f"{name}/suspect"] = suspect_rows(usable)[::-1]
     public["negation_tune"] = [row for row in _tuning_cases() if not tests.has_near(row.text)]
     pairs = [pair for pair in read_pairs() if not tests.has_near(pair.harmless) and not tests.has_near(pair.toxic)]
     kept_back += [row for pair in pairs if _is_kept_back(pair.toxic) for row in pair.rows()]

@@ -5,19 +5,20 @@ from __future__ import annotations
 from collections.abc import Sequence
 from pathlib import Path
 
+from datasets import Dataset
 from safetensors.torch import load_file, save_file
 from torch import nn
 from transformers import AutoTokenizer, TrainingArguments
 from transformers.trainer_utils import get_last_checkpoint
 
+from scripts.toxicity_model.networks import MAX_TOKENS
 from scripts.toxicity_model.recipe import Round
-from scripts.toxicity_model.rows import Row, as_dataset
+from scripts.toxicity_model.rows import Row
 from sibyl_hf import SibylTrainer
 from sibyl_hf.defaults import TOXICITY_ATTRIBUTES
 from sibyl_hf.models.devices import default_device, has_bf16
 from sibyl_hf.text.readable import readable
 
-MAX_TOKENS = 128
 TRAINED = "trained.safetensors"
 
 
@@ -35,21 +36,23 @@ def fit(model: nn.Module, rows: Sequence[Row], plan: Round, folder: Path) -> Non
         bf16=has_bf16(device),
         use_cpu=device == "cpu",
         logging_steps=50,
-        save_steps=300,
+        save_steps=200,
         save_total_limit=1,
         disable_tqdm=True,
         report_to=[],
     )
+    tokenizer = AutoTokenizer.from_pretrained(model.config.name_or_path)
+    # Rows are grouped by their length in tokens only if they come tokenised. By bytes, a fifth of a batch is padding.
+    tokens = tokenizer([readable(row.text) for row in rows], truncation=True, max_length=MAX_TOKENS)
     trainer = SibylTrainer(
         model,
         arguments,
-        train_dataset=as_dataset([row._replace(text=readable(row.text)) for row in rows]),
-        processing_class=AutoTokenizer.from_pretrained(model.config.name_or_path),
+        train_dataset=Dataset.from_dict({**tokens, "label": [list(row.labels) for row in rows]}),
+        processing_class=tokenizer,
         multi_label=True,
         classes=list(TOXICITY_ATTRIBUTES),
         task="other",
         transform=False,  # The transforms had to come before `readable`, and each row is seen once.
-        max_length=MAX_TOKENS,
     )
     trainer.train(resume_from_checkpoint=get_last_checkpoint(folder))
     save_file(

@@ -13,6 +13,7 @@ from sibyl_hf.models.short_attention import shorten_attention
 TEACHER_BASE = "cross-encoder/nli-deberta-v3-base"
 """An entailment model starts out able to read negation, and a sentence-embedding model does not."""
 STUDENT_BASE = "sentence-transformers/all-MiniLM-L6-v2"
+MAX_TOKENS = 224
 LORA_RANK = 32
 ADAPTED = r".*layer\.([3-9]|1[01])\..*(query_proj|value_proj|dense)"
 """The lowest three layers stay as they are, which saves their backward pass."""

@@ -1,4 +1,4 @@
-"""How much of what each network is trained on. It is sized for about two hours on one CPU core."""
+"""How much of what each network is trained on. It is sized for about four hours on one CPU core."""
 
 from __future__ import annotations
 
@@ -6,13 +6,24 @@ from typing import NamedTuple
 
 
 class Round(NamedTuple):
-    """One pass over so many rows of each source, and over the written pairs, with the learning rate falling to 0."""
+    """One pass over some rows, with the learning rate falling to 0.
+
+    Attributes:
+        counts: The rows to take from each source.
+        pair_passes: How often each written pair is shown.
+        hard_kinds: The kinds of pair that are shown once more.
+        buried: How many short rows are also shown inside a long harmless comment.
+    """
 
     counts: dict[str, int]
     learning_rate: float
     batch_size: int
     pair_passes: int = 1
+    hard_kinds: tuple[str, ...] = ()
+    buried: int = 0
 
+
+HARD_KINDS = ("indirect_insult", "implied_hate", "indirect_threat", "literal", "playful", "denied_hate", "chat")
 
 TEACHER_ROUNDS = (
     Round(
@@ -47,6 +58,45 @@ TEACHER_ROUNDS = (
         batch_size=32,
         pair_passes=3,
     ),
+    Round(
+        {
+            "jigsaw_attributes/suspect": 7500,
+            "jigsaw_attributes": 800,
+            "civil_comments": 8000,
+            "civil_comments/long": 7000,
+            "civil_toxic": 1500,
+            "dynahate": 4000,
+            "hatemoji": 400,
+            "measuring_hate": 2000,
+            "edos": 1500,
+            "paradetox": 400,
+            "go_emotions": 1000,
+        },
+        learning_rate=5e-4,
+        batch_size=32,
+        pair_passes=0,
+    ),
+    Round(
+        {
+            "jigsaw_attributes/suspect": 5200,
+            "jigsaw_attributes": 600,
+            "jigsaw_attributes/long": 200,
+            "civil_comments": 4500,
+            "civil_comments/long": 4560,
+            "civil_toxic": 800,
+            "dynahate": 3000,
+            "hatemoji": 400,
+            "measuring_hate": 1000,
+            "edos": 700,
+            "paradetox": 300,
+            "go_emotions": 1200,
+            "negation_tune": 700,
+        },
+        learning_rate=4e-4,
+        batch_size=32,
+        hard_kinds=HARD_KINDS,
+        buried=400,
+    ),
 )
 """Each round takes the rows that the one before it left."""
 
@@ -66,20 +116,24 @@ STUDENT_ON_LABELS = Round(
     learning_rate=1.5e-4,
     batch_size=48,
 )
+TAUGHT_ROUNDS = (2, 3)
+"""The teacher's rounds, counted from 0, whose rows the student then reads with the teacher's scores."""
 STUDENT_ON_TEACHER = Round(
     {
-        "jigsaw_attributes": 4000,
-        "civil_comments": 900,
-        "dynahate": 1500,
-        "hatemoji": 200,
-        "measuring_hate": 600,
-        "go_emotions": 1500,
-        "negation_tune": 700,
+        "jigsaw_attributes": 16_000,
+        "jigsaw_attributes/long": 3500,
+        "jigsaw_attributes/suspect": 6000,
+        "civil_toxic": 1500,
+        "measuring_hate": 2000,
+        "edos": 2000,
+        "paradetox": 1500,
+        "go_emotions": 3000,
     },
-    learning_rate=8e-5,
-    batch_size=32,
+    learning_rate=1.2e-4,
+    batch_size=48,
+    buried=800,
 )
-"""The student's second round, in which the teacher's scores are mixed into the labels."""
+"""The student's second round. To the teacher's rows it adds these, for the plain comments that it must settle."""
 
 CALIBRATION_ROWS = {"civil_comments": 600, "jigsaw_attributes": 700, "dynahate": 500, "go_emotions": 250, "pairs": 400}
 """The most rows of each source, among those kept back, that the scores are calibrated on."""

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from random import Random
+from typing import Any
 
 from datasets import Dataset
 
@@ -20,6 +21,8 @@ DECORATED = 0.05
 MIXED = 0.05
 """Mixtures added, as a share of the rows."""
 SHORT_WORDS = 25
+SURROUNDING_WORDS = range(30, 76)
+"""The size of the harmless comments before and after a buried row."""
 ONE_CLAIM_WORDS = 9
 _EVERYDAY_SOURCES = ("go_emotions", "jigsaw_attributes", "civil_comments")
 _HANDLES = ("user", "sam", "alex_92", "jo", "mods", "priya.k", "the_tom", "x7q")
@@ -28,11 +31,11 @@ _LEET = {"a": "4@", "e": "3", "i": "1!", "o": "0", "s": "5$", "t": "7", "l": "1"
 _LONG_WORD = re.compile(r"\b[A-Za-z]{4,}\b")
 
 
-def with_variants(rows: Sequence[Row], seed: int) -> list[Row]:
+def with_variants(rows: Sequence[Row], seed: int, buried_count: int = 0) -> list[Row]:
     """The rows, some of them disguised or decorated, with mixtures and negated copies added."""
     random = Random(seed)
     disguise = Disguiser(seed)
-    every = [*rows, *mixtures(rows, seed), *negations(rows, seed)]
+    every = [*rows, *mixtures(rows, seed), *negations(rows, seed), *buried(rows, seed, buried_count)]
     decorations: list[Callable[[str], str]] = [
         sibyl.AddPositiveEmoji(task="topic", seed=seed),
         sibyl.AddNeutralEmoji(task="topic", seed=seed),
@@ -82,19 +85,40 @@ def mixtures(rows: Sequence[Row], seed: int, share: float = MIXED) -> list[Row]:
     """Short rows before, after or between harmless ones. Each mixture gets the union of its parts' labels."""
     random = Random(seed)
     short = [row for row in rows if row.words <= SHORT_WORDS and row.toxic != UNKNOWN]
-    harmless = [row for row in short if row.source in _EVERYDAY_SOURCES and row.toxic == 0]
+    harmless = [row for row in short if _is_everyday_and_harmless(row)]
     count = int(share * len(rows)) // 3
     padding = _as_sentences(harmless)
     hidden = _as_sentences(random.sample(short, 2 * count))
 
-    def mixed(first: Dataset, pool: Dataset) -> Dataset:
-        mix = sibyl.TextMix(pool=pool, multi_label=True, seed=random.randrange(2**31))
-        return first.map(mix, batched=True, keep_in_memory=True)
+    at_start = _mixed(hidden.take(count), padding, random)
+    at_end = _mixed(_mixed(padding.take(2 * count), padding, random), hidden, random)
+    in_middle = _mixed(at_end.skip(count), padding, random)
+    return _as_rows([*at_start, *at_end.take(count), *in_middle])
 
-    at_start = mixed(hidden.take(count), padding)
-    at_end = mixed(mixed(padding.take(2 * count), padding), hidden)
-    in_middle = mixed(at_end.skip(count), padding)
-    records = [*at_start, *at_end.take(count), *in_middle]
+
+def buried(rows: Sequence[Row], seed: int, count: int) -> list[Row]:
+    """Short rows between two longer harmless comments, so that a whole window of text cannot dilute an insult."""
+    if not count:
+        return []
+    random = Random(seed)
+    short = [row for row in rows if row.words <= SHORT_WORDS and row.toxic in (0, 1)]
+    harmless = [row for row in rows if _is_everyday_and_harmless(row) and row.words in SURROUNDING_WORDS]
+    padding = _as_sentences(harmless)
+    openings = _as_sentences(random.sample(harmless, count))
+    return _as_rows(_mixed(_mixed(openings, _as_sentences(short), random), padding, random))
+
+
+def _is_everyday_and_harmless(row: Row) -> bool:
+    return row.source in _EVERYDAY_SOURCES and row.toxic == 0
+
+
+def _mixed(first: Dataset, pool: Dataset, random: Random) -> Dataset:
+    """Each row of `first`, followed by a row from the pool."""
+    mix = sibyl.TextMix(pool=pool, multi_label=True, seed=random.randrange(2**31))
+    return first.map(mix, batched=True, keep_in_memory=True)
+
+
+def _as_rows(records: Iterable[Mapping[str, Any]]) -> list[Row]:
     return [Row(record["text"], tuple(record["label"]), "mixed") for record in records]
 
 
