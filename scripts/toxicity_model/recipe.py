@@ -140,3 +140,8 @@ CALIBRATION_ROWS = {"civil_comments": 600, "jigsaw_attributes": 700, "dynahate":
 
 DOUBTFUL = (-2.6, 3.5)
 """The student's logits between which the teacher is asked. They were chosen on the rows that are kept back."""
+TEACHER_WEIGHT = 0.75
+"""What the teacher then counts for against the student. It was chosen on the same rows."""
+WINDOW_WORDS = 192
+READ_TOKENS = 256
+"""How much the model reads at once in use. Nearly every news comment fits, and is judged best when read whole."""

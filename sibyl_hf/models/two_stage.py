@@ -22,7 +22,7 @@ from sibyl_hf.text.readable import readable
 
 WEIGHTS_FILE = "model.safetensors"
 SAVED_FILES = ("config.json", "tokenizer_config.json", WEIGHTS_FILE)
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 HANDOVER = 0.5
 """Over this many logits the large network takes over by degrees, so that rounding cannot make a score jump."""
 _HUB_OPTIONS = ("cache_dir", "local_files_only", "token", "force_download")
@@ -34,6 +34,12 @@ class TwoStageConfig(PreTrainedConfig):
         small_base: The model that the small network was tuned from.
         large_base: The same for the large network.
         doubtful: The small network's logits of toxicity between which the large one is asked.
+        large_weight: How much the large network then counts, from 0 to 1. The two make different mistakes, so a
+            blend ranks comments better than either.
+        window_words: The most words that the networks were trained to find one insult among.
+        max_tokens: A text with more tokens is read in pieces.
+
+    Folders of format 1 lack the last three, and were made for their defaults.
     """
 
     model_type = "sibyl-toxicity"
@@ -41,6 +47,9 @@ class TwoStageConfig(PreTrainedConfig):
     small_base: str = ""
     large_base: str = ""
     doubtful: list[float] | None = None
+    large_weight: float = 1.0
+    window_words: int = 128
+    max_tokens: int = 192
     format_version: int = FORMAT_VERSION
     max_position_embeddings: int = 4096
 
@@ -63,8 +72,8 @@ class TwoStageClassifier(PreTrainedModel):
         if config.format_version > FORMAT_VERSION:
             raise ValueError("This toxicity model was saved by a newer sibyl-hf.")
         self.stored = dict(weights)
-        self.small = Stage(config.small_base, self.part("small"), **hub_options)
-        self.large = Stage(config.large_base, self.part("large"), **hub_options)
+        self.small = Stage(config.small_base, self.part("small"), config.max_tokens, **hub_options)
+        self.large = Stage(config.large_base, self.part("large"), config.max_tokens, **hub_options)
         self.corrections = Correction.from_tensors(self.part("correction"))
         self.eval()
 
@@ -111,7 +120,8 @@ class TwoStageClassifier(PreTrainedModel):
         doubtful = np.flatnonzero(shares)
         if len(doubtful):
             second_opinion = self.large.logits([plain[index] for index in doubtful])
-            logits[doubtful] += shares[doubtful, None] * (second_opinion - logits[doubtful])
+            weights = self.config.large_weight * shares[doubtful, None]
+            logits[doubtful] += weights * (second_opinion - logits[doubtful])
         for correction in self.corrections:
             logits = correction.applied(logits, states)
         return logits, states
@@ -124,7 +134,7 @@ class TwoStageClassifier(PreTrainedModel):
 
 
 def large_shares(small_logits: Scores, doubtful: Sequence[float]) -> Scores:
-    """How much the large network counts for each text, from 0 to 1."""
+    """How far the large network has taken over for each text, from 0 to 1."""
     low, high = doubtful
     depth = np.minimum(small_logits - low, high - small_logits)
     return np.clip(depth / HANDOVER, 0, 1)

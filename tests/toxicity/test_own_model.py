@@ -1,6 +1,7 @@
 """Our own model, with the weights that ship."""
 
 import json
+import shutil
 
 import pytest
 import torch
@@ -102,6 +103,17 @@ def test_it_is_saved_small_and_loads_the_same_without_moving_the_random_state(to
     loaded = transformers.pipeline("toxicity", str(tmp_path), local_files_only=True)
     assert torch.equal(state, torch.get_rng_state())
     assert loaded("You are not a fool.") == toxicity("You are not a fool.")
+
+
+def test_a_folder_of_format_1_is_read_as_it_was_when_saved(tmp_path):
+    shutil.copytree(TOXICITY_FOLDER, tmp_path, dirs_exist_ok=True)
+    shutil.copy(ROOT / "tests" / "stored" / "toxicity-config-1.json", tmp_path / "config.json")
+    detector = sibyl.ToxicityDetector(str(tmp_path))
+    model = detector.scorer.model
+    assert max(len(window.text.split()) for window in detector.cut(PADDING * 40).windows) in range(120, 129)
+    assert model.large.max_tokens == 192
+    model.config.doubtful = [-99, 99]
+    assert model.text_logits(["You fool."]) == pytest.approx(model.large.logits(["You fool."]))
 
 
 def test_it_is_staged_with_its_card(tmp_path, tiny_folder):
