@@ -5,8 +5,10 @@ from __future__ import annotations
 import os
 import pickle
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
 from types import ModuleType
 from typing import TYPE_CHECKING, TypeVar
+from unittest.mock import patch
 
 from sibyl_hf.data.chunks import in_chunks
 from sibyl_hf.data.errors import InputError
@@ -47,9 +49,19 @@ def _connect() -> ModuleType:
     ray = require("ray", "ray")
     require("ray.data", "ray")
     if not ray.is_initialized():
-        ray.init(address=address, include_dashboard=False, log_to_driver=False, logging_level="ERROR")
+        with without_api_server():
+            ray.init(address=address, include_dashboard=False, log_to_driver=False, logging_level="ERROR")
     ray.data.DataContext.get_current().enable_progress_bars = False
     return ray
+
+
+def without_api_server() -> AbstractContextManager[object]:
+    """Keep a new cluster from starting its API server, which jobs do not need.
+
+    Even with the dashboard and usage statistics off, that server asks the clouds' metadata addresses where it runs, and
+    Ray has no option against it. No address and no process is Ray's own result for a server that did not start.
+    """
+    return patch("ray._private.services.start_api_server", return_value=(None, None))
 
 
 def ray_map(function: Callable[[Job], Result], jobs: Iterable[Job], uses_model: bool = False) -> Iterator[Result]:

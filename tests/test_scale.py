@@ -6,13 +6,14 @@ import pickle
 import subprocess
 import sys
 
+import psutil
 import pytest
 from datasets import load_from_disk
 from helpers import ROOT, free_port, topics
 
 import sibyl_hf as sibyl
 from sibyl_hf.cli.main import main
-from sibyl_hf.ray_data import ray_map, sample_pool
+from sibyl_hf.ray_data import ray_map, sample_pool, without_api_server
 from sibyl_hf.toxicity.columns import ToxicityColumns
 
 
@@ -46,7 +47,8 @@ def ray():
         import ray
 
         # Ray only counts GPUs, so none need be there.
-        ray.init(address="local", num_cpus=2, num_gpus=2, include_dashboard=False, log_to_driver=False)
+        with without_api_server():
+            ray.init(address="local", num_cpus=2, num_gpus=2, include_dashboard=False, log_to_driver=False)
         yield ray
         ray.shutdown()
 
@@ -58,6 +60,16 @@ def test_transforms_and_toxicity_run_in_map_batches(ray, tiny_folder):
     assert 0.6 < sum(max(row["label"]) < 1 for row in mixed) / 200 < 0.9
     scored = rows.map_batches(ToxicityColumns(tiny_folder, toxic_label="NEGATIVE")).take_all()
     assert len(scored) == 200 and all(0 < row["toxicity"] < 1 for row in scored)
+
+
+def test_the_cluster_has_no_process_that_asks_the_clouds_where_it_runs(ray):
+    programs = [
+        " ".join(child.info["cmdline"] or [])
+        for child in psutil.process_iter(["cmdline", "ppid"])
+        if child.info["ppid"] == os.getpid()
+    ]
+    assert any("raylet" in program for program in programs)
+    assert not any(program.split(" --")[0].endswith("dashboard.py") for program in programs)
 
 
 def test_a_lost_worker_loses_and_repeats_no_row(ray, tmp_path):

@@ -17,6 +17,8 @@ from sibyl_hf.models.shared import mean_pool
 from sibyl_hf.models.short_attention import fix_positions, shorten_attention
 from sibyl_hf.models.weight_changes import apply_changes
 
+MAX_TOKENS = 192
+"""A longer text is read in pieces. Training saw few texts beyond 128 tokens."""
 DESCRIBING_LAYERS = (2, -1)
 """An early layer says what a text is about, and the last one how it is abusive."""
 
@@ -27,13 +29,11 @@ class Stage(nn.Module):
     Args:
         base: The base model's name.
         changes: Our changes to it, as `weight_changes` stores them.
-        max_tokens: A longer text is read in pieces.
         hub_options: Passed on to `from_pretrained`, such as `local_files_only`.
     """
 
-    def __init__(self, base: str, changes: Mapping[str, Tensor], max_tokens: int, **hub_options: object) -> None:
+    def __init__(self, base: str, changes: Mapping[str, Tensor], **hub_options: object) -> None:
         super().__init__()
-        self.max_tokens = max_tokens
         self.tokenizer = AutoTokenizer.from_pretrained(base, **hub_options)
         self.network = _load_quietly(base, **hub_options)
         labels, width = changes["classifier.weight"].shape
@@ -58,7 +58,7 @@ class Stage(nn.Module):
 
     def read(self, texts: Sequence[str]) -> tuple[Scores, Scores]:
         """Each text's logits, and its mean hidden states in `DESCRIBING_LAYERS`, side by side."""
-        owners, pieces = fitting_pieces(self.tokenizer, texts, self.max_tokens)
+        owners, pieces = fitting_pieces(self.tokenizer, texts, MAX_TOKENS)
         rows = run_batches(self.network, self.tokenizer, pieces, self._read_batch, self.bf16)
         logits, states = np.split(worst_rows(rows, owners, column=0), [self.network.classifier.out_features], axis=1)
         return logits, states

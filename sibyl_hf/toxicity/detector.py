@@ -14,7 +14,7 @@ from sibyl_hf.toxicity.language import ANY_LANGUAGE, ENGLISH, Language, detect_l
 from sibyl_hf.toxicity.options import Options, language_codes
 from sibyl_hf.toxicity.results import Cut, Result, Span, SpanFields, Verdict, Window
 from sibyl_hf.toxicity.scorers import OwnScorer, ScoreBook, Scorer, Scores, as_scorer, toxicity
-from sibyl_hf.toxicity.windows import windows
+from sibyl_hf.toxicity.windows import OWN_WINDOW_WORDS, WINDOW_WORDS, windows
 
 MAX_CHARACTERS = 10_000_000
 TEXTS_AT_ONCE = 2048
@@ -107,11 +107,9 @@ class ToxicityDetector:
 
     def _windows(self, stretch: str, offset: int, is_english: bool) -> list[Window]:
         """The windows of a stretch that starts at `offset` in its text."""
-        if isinstance(self.scorer, OwnScorer):
-            # Our model was trained to find an insult among harmless sentences, and to read it in their light.
-            bounds = windows(stretch, single_out=False, most_words=self.scorer.window_words)
-        else:
-            bounds = windows(stretch)
+        # Our model was trained to find an insult among harmless sentences, and to read it in their light.
+        single_out = not isinstance(self.scorer, OwnScorer)
+        bounds = windows(stretch, single_out, WINDOW_WORDS if single_out else OWN_WINDOW_WORDS)
         return [Window(stretch[start:end], offset + start, is_english) for start, end in bounds]
 
     def _assemble(self, cut: Cut, verdicts: Sequence[Verdict], options: Options) -> Result:

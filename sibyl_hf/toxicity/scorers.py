@@ -150,7 +150,6 @@ class OwnScorer(_ClassifierScorer):
 
         super().__init__(model, toxic_label)
         model.use_bf16(has_bf16(model.device.type) if bf16 is None else bf16)
-        self.window_words = model.config.window_words
         self._quick = False
 
     def score(self, texts: Sequence[str]) -> list[Scores]:

@@ -12,7 +12,8 @@ from sibyl_hf.text.words import Words, word_set
 from sibyl_hf.toxicity.word_lists import is_plain_abuse
 
 WINDOW_WORDS = 64
-"""For scorers other than our model, whose configuration gives a size of its own."""
+OWN_WINDOW_WORDS = 128
+"""Our model finds one insult among so many words, and judges real comments better when it reads them whole."""
 _UNDILUTED = 24
 """In a text of so few words, toxic-bert still finds an insult."""
 _BEFORE = 12
