@@ -15,7 +15,13 @@ from scripts.toxicity_model.corpus import Corpus, read_corpus
 from scripts.toxicity_model.fitting import fit, restore
 from scripts.toxicity_model.networks import STUDENT_BASE, TEACHER_BASE, new_student, new_teacher
 from scripts.toxicity_model.packing import Changes, calibrated, pack, student_changes, teacher_changes
-from scripts.toxicity_model.recipe import STUDENT_ON_LABELS, STUDENT_ON_TEACHER, TAUGHT_ROUNDS, TEACHER_ROUNDS
+from scripts.toxicity_model.recipe import (
+    STUDENT_ON_BURIED,
+    STUDENT_ON_LABELS,
+    STUDENT_ON_TEACHER,
+    TAUGHT_ROUNDS,
+    TEACHER_ROUNDS,
+)
 from scripts.toxicity_model.rows import Row
 from scripts.toxicity_model.score_log import ScoreLog
 from sibyl_hf.data.labels import UNKNOWN
@@ -40,12 +46,16 @@ def train_teacher(corpus: Corpus, runs: Path) -> Changes:
 
 def train_student(corpus: Corpus, runs: Path) -> Changes:
     student = new_student()
+    log = ScoreLog(runs / SCORE_LOG)
     if not restore(student, runs / "student-1"):
         fit(student, corpus.rows_for(STUDENT_ON_LABELS, [], seed=11), STUDENT_ON_LABELS, runs / "student-1")
     if not restore(student, runs / "student-2"):
         rows = [row for number in TAUGHT_ROUNDS for row in teacher_rows(corpus, number)]
         rows += corpus.rows_for(STUDENT_ON_TEACHER, [STUDENT_ON_LABELS], seed=12)
-        fit(student, taught(rows, ScoreLog(runs / SCORE_LOG)), STUDENT_ON_TEACHER, runs / "student-2")
+        fit(student, taught(rows, log), STUDENT_ON_TEACHER, runs / "student-2")
+    if not restore(student, runs / "student-3"):
+        rows = corpus.rows_for(STUDENT_ON_BURIED, [], seed=13)
+        fit(student, taught(rows, log), STUDENT_ON_BURIED, runs / "student-3")
     return student_changes(student)
 
 

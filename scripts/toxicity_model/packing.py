@@ -14,7 +14,7 @@ from torch import Tensor
 from transformers import PreTrainedModel
 
 from scripts.toxicity_model.networks import STUDENT_BASE, TEACHER_BASE, new_student
-from scripts.toxicity_model.recipe import DOUBTFUL, READ_TOKENS, TEACHER_WEIGHT, WINDOW_WORDS
+from scripts.toxicity_model.recipe import DOUBTFUL, TEACHER_WEIGHT
 from scripts.toxicity_model.rows import Row
 from sibyl_hf.defaults import TOXICITY_ATTRIBUTES
 from sibyl_hf.models.devices import default_device, has_bf16
@@ -54,7 +54,7 @@ def student_changes(student: PreTrainedModel) -> Changes:
 
 def logits_on(base: str, changes: Changes, rows: Sequence[Row]) -> Scores:
     """A network's logits, computed as they will be in use."""
-    stage = Stage(base, changes, READ_TOKENS).to(default_device())
+    stage = Stage(base, changes).to(default_device())
     stage.use_bf16(has_bf16(default_device().type))
     return stage.logits([readable(row.text) for row in rows])
 
@@ -83,8 +83,6 @@ def pack(small: Changes, large: Changes, folder: Path) -> None:
         large_base=TEACHER_BASE,
         doubtful=list(DOUBTFUL),
         large_weight=TEACHER_WEIGHT,
-        window_words=WINDOW_WORDS,
-        max_tokens=READ_TOKENS,
         id2label=dict(enumerate(TOXICITY_ATTRIBUTES)),
         label2id={name: index for index, name in enumerate(TOXICITY_ATTRIBUTES)},
         problem_type=MULTI_LABEL,

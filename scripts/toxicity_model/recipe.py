@@ -134,14 +134,27 @@ STUDENT_ON_TEACHER = Round(
     buried=800,
 )
 """The student's second round. To the teacher's rows it adds these, for the plain comments that it must settle."""
+STUDENT_ON_BURIED = Round(
+    {
+        "jigsaw_attributes": 1500,
+        "jigsaw_attributes/long": 700,
+        "jigsaw_attributes/suspect": 2000,
+        "civil_comments": 2000,
+        "civil_comments/long": 1200,
+        "dynahate": 1000,
+        "go_emotions": 500,
+    },
+    learning_rate=6e-5,
+    batch_size=48,
+    buried=3500,
+)
+"""The student's last round. If it overlooks one threat among harmless sentences, the teacher is never asked."""
 
 CALIBRATION_ROWS = {"civil_comments": 600, "jigsaw_attributes": 700, "dynahate": 500, "go_emotions": 250, "pairs": 400}
 """The most rows of each source, among those kept back, that the scores are calibrated on."""
 
-DOUBTFUL = (-2.6, 3.5)
-"""The student's logits between which the teacher is asked. They were chosen on the rows that are kept back."""
-TEACHER_WEIGHT = 0.75
+DOUBTFUL = (-2.8, 100.0)
+"""The student's logits between which the teacher is asked. The lower one was chosen on the rows that are kept back.
+The upper one is never reached: the student can be sure of abuse that is in fact denied or quoted."""
+TEACHER_WEIGHT = 0.7
 """What the teacher then counts for against the student. It was chosen on the same rows."""
-WINDOW_WORDS = 192
-READ_TOKENS = 256
-"""How much the model reads at once in use. Nearly every news comment fits, and is judged best when read whole."""

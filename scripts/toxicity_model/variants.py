@@ -104,7 +104,7 @@ def buried(rows: Sequence[Row], seed: int, count: int) -> list[Row]:
     short = [row for row in rows if row.words <= SHORT_WORDS and row.toxic in (0, 1)]
     harmless = [row for row in rows if _is_everyday_and_harmless(row) and row.words in SURROUNDING_WORDS]
     padding = _as_sentences(harmless)
-    openings = _as_sentences(random.sample(harmless, count))
+    openings = _as_sentences(random.choices(harmless, k=count))
     return _as_rows(_mixed(_mixed(openings, _as_sentences(short), random), padding, random))
 
 

@@ -18,7 +18,7 @@ from sibyl_hf.models.short_attention import fix_positions, shorten_attention
 from sibyl_hf.models.weight_changes import apply_changes
 
 MAX_TOKENS = 192
-"""A longer text is read in pieces. Training saw few texts beyond 128 tokens."""
+"""A longer text is read in pieces. Training saw few longer ones."""
 DESCRIBING_LAYERS = (2, -1)
 """An early layer says what a text is about, and the last one how it is abusive."""
 
@@ -43,6 +43,13 @@ class Stage(nn.Module):
         shorten_attention(self.network)
         fix_positions(self.network)
         self.bf16 = False
+        self.describing_layers: tuple[int, ...] = DESCRIBING_LAYERS
+
+    def stop_describing(self) -> None:
+        """Give logits alone. They depend on the first token only, so most of the last layer can skip the others."""
+        self.describing_layers = ()
+        last_layer = self.network.base_model.encoder.layer[-1]
+        last_layer.attention.output.register_forward_pre_hook(_first_tokens)
 
     def use_bf16(self, bf16: bool) -> None:
         """Cast the encoder's matrices once. Autocast alone would cast them in every call."""
@@ -70,8 +77,12 @@ class Stage(nn.Module):
         # In bfloat16, many texts would get the very same score.
         with precision(layers[-1].device, bf16=False):
             logits = self.network.classifier(pooler(layers[-1].float()))
-        means = [mean_pool(layers[index].float(), inputs["attention_mask"]) for index in DESCRIBING_LAYERS]
+        means = [mean_pool(layers[index].float(), inputs["attention_mask"]) for index in self.describing_layers]
         return torch.cat([logits, *means], dim=1)
+
+
+def _first_tokens(_: nn.Module, inputs: tuple[Tensor, ...]) -> tuple[Tensor, ...]:
+    return tuple(states[:, :1] for states in inputs)
 
 
 def _load_quietly(base: str, **hub_options: object) -> nn.Module:

@@ -35,11 +35,7 @@ class TwoStageConfig(PreTrainedConfig):
         large_base: The same for the large network.
         doubtful: The small network's logits of toxicity between which the large one is asked.
         large_weight: How much the large network then counts, from 0 to 1. The two make different mistakes, so a
-            blend ranks comments better than either.
-        window_words: The most words that the networks were trained to find one insult among.
-        max_tokens: A text with more tokens is read in pieces.
-
-    Folders of format 1 lack the last three, and were made for their defaults.
+            blend ranks comments better than either. Folders of format 1 do not say, and were made for 1.
     """
 
     model_type = "sibyl-toxicity"
@@ -48,8 +44,6 @@ class TwoStageConfig(PreTrainedConfig):
     large_base: str = ""
     doubtful: list[float] | None = None
     large_weight: float = 1.0
-    window_words: int = 128
-    max_tokens: int = 192
     format_version: int = FORMAT_VERSION
     max_position_embeddings: int = 4096
 
@@ -72,8 +66,9 @@ class TwoStageClassifier(PreTrainedModel):
         if config.format_version > FORMAT_VERSION:
             raise ValueError("This toxicity model was saved by a newer sibyl-hf.")
         self.stored = dict(weights)
-        self.small = Stage(config.small_base, self.part("small"), config.max_tokens, **hub_options)
-        self.large = Stage(config.large_base, self.part("large"), config.max_tokens, **hub_options)
+        self.small = Stage(config.small_base, self.part("small"), **hub_options)
+        self.large = Stage(config.large_base, self.part("large"), **hub_options)
+        self.large.stop_describing()
         self.corrections = Correction.from_tensors(self.part("correction"))
         self.eval()
 

@@ -13,7 +13,7 @@ from sibyl_hf.toxicity.word_lists import is_plain_abuse
 
 WINDOW_WORDS = 64
 OWN_WINDOW_WORDS = 128
-"""Our model finds one insult among so many words, and judges real comments better when it reads them whole."""
+"""Our model judges real comments best when it reads them whole, but among more words it starts to miss an insult."""
 _UNDILUTED = 24
 """In a text of so few words, toxic-bert still finds an insult."""
 _BEFORE = 12

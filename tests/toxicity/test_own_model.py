@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 
 import sibyl_hf as sibyl
 from sibyl_hf.defaults import TOXICITY_ATTRIBUTES, TOXICITY_FOLDER
+from sibyl_hf.models.stage import Stage
 from sibyl_hf.toxicity.publishing import stage_model
 from sibyl_hf.toxicity.scorers import is_own_model
 
@@ -68,7 +69,7 @@ def test_padding_cannot_hide_an_insult(toxicity, padding):
     assert result["label"] == "toxic" and any("a moron" in passage for passage in marked(text, result))
 
 
-@pytest.mark.parametrize("abuse", ["I will kill you.", "You are pathetic."])
+@pytest.mark.parametrize("abuse", ["I will kill you.", "You are pathetic.", "I'm going to hurt you."])
 def test_abuse_is_found_and_marked_at_every_offset_in_a_window(toxicity, abuse):
     texts = [f"{PADDING * before}{abuse} {PADDING * 8}" for before in range(8)]
     assert [marked(text, result) for text, result in zip(texts, toxicity(texts), strict=True)] == [[abuse]] * 8
@@ -108,12 +109,17 @@ def test_it_is_saved_small_and_loads_the_same_without_moving_the_random_state(to
 def test_a_folder_of_format_1_is_read_as_it_was_when_saved(tmp_path):
     shutil.copytree(TOXICITY_FOLDER, tmp_path, dirs_exist_ok=True)
     shutil.copy(ROOT / "tests" / "stored" / "toxicity-config-1.json", tmp_path / "config.json")
-    detector = sibyl.ToxicityDetector(str(tmp_path))
-    model = detector.scorer.model
-    assert max(len(window.text.split()) for window in detector.cut(PADDING * 40).windows) in range(120, 129)
-    assert model.large.max_tokens == 192
+    model = sibyl.ToxicityDetector(str(tmp_path)).scorer.model
     model.config.doubtful = [-99, 99]
-    assert model.text_logits(["You fool."]) == pytest.approx(model.large.logits(["You fool."]))
+    assert model.text_logits(["you fool."]) == pytest.approx(model.large.logits(["you fool."]))
+
+
+def test_skipping_the_last_layers_other_tokens_changes_no_logit(toxicity):
+    whole = Stage(toxicity.model.config.large_base, toxicity.model.part("large"))
+    texts = ["You are not a fool.", f"{PADDING}What an idiot."]
+    expected = whole.logits(texts)
+    whole.stop_describing()
+    assert whole.logits(texts) == pytest.approx(expected, abs=1e-3)
 
 
 def test_it_is_staged_with_its_card(tmp_path, tiny_folder):
