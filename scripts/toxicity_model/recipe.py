@@ -153,8 +153,10 @@ STUDENT_ON_BURIED = Round(
 CALIBRATION_ROWS = {"civil_comments": 600, "jigsaw_attributes": 700, "dynahate": 500, "go_emotions": 250, "pairs": 400}
 """The most rows of each source, among those kept back, that the scores are calibrated on."""
 
-DOUBTFUL = (-2.8, 100.0)
+DOUBTFUL = (-2.3, 100.0)
 """The student's logits between which the teacher is asked. The lower one was chosen on the rows that are kept back.
 The upper one is never reached: the student can be sure of abuse that is in fact denied or quoted."""
 TEACHER_WEIGHT = 0.7
 """What the teacher then counts for against the student. It was chosen on the same rows."""
+CHEAP_WORDS = 32
+"""The teacher is asked more readily about a text of fewer words, which costs it little."""

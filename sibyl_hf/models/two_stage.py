@@ -35,7 +35,10 @@ class TwoStageConfig(PreTrainedConfig):
         large_base: The same for the large network.
         doubtful: The small network's logits of toxicity between which the large one is asked.
         large_weight: How much the large network then counts, from 0 to 1. The two make different mistakes, so a
-            blend ranks comments better than either. Folders of format 1 do not say, and were made for 1.
+            blend ranks comments better than either.
+        short_words: A text of fewer words is cheap to read, so less doubt is enough to send it to the large network.
+
+    Folders of format 1 lack the last two, and were made for their defaults.
     """
 
     model_type = "sibyl-toxicity"
@@ -44,6 +47,7 @@ class TwoStageConfig(PreTrainedConfig):
     large_base: str = ""
     doubtful: list[float] | None = None
     large_weight: float = 1.0
+    short_words: int = 0
     format_version: int = FORMAT_VERSION
     max_position_embeddings: int = 4096
 
@@ -111,7 +115,8 @@ class TwoStageClassifier(PreTrainedModel):
         """Each text's logits, and the small network's description of it."""
         plain = [readable(text) for text in texts]
         logits, states = self.small.read(plain)
-        shares = np.zeros(len(texts)) if quick else large_shares(logits[:, 0], self.config.doubtful)
+        suspicion = logits[:, 0] + shortness(plain, self.config.short_words)
+        shares = np.zeros(len(texts)) if quick else large_shares(suspicion, self.config.doubtful)
         doubtful = np.flatnonzero(shares)
         if len(doubtful):
             second_opinion = self.large.logits([plain[index] for index in doubtful])
@@ -126,6 +131,12 @@ class TwoStageClassifier(PreTrainedModel):
         texts = byte_tokenizer().batch_decode(input_ids, skip_special_tokens=True)
         logits = torch.from_numpy(self.text_logits(texts))
         return SequenceClassifierOutput(logits=logits.float().to(input_ids.device))
+
+
+def shortness(texts: Sequence[str], short_words: int) -> Scores:
+    """By how many logits each text's bar is lowered. At half of `short_words`, a quarter of the odds is enough."""
+    words = np.array([max(len(text.split()), 1) for text in texts])
+    return 2 * np.log(np.maximum(short_words / words, 1))
 
 
 def large_shares(small_logits: Scores, doubtful: Sequence[float]) -> Scores:

@@ -31,8 +31,9 @@ def forum(tmp_path_factory):
 def test_allowed_gaming_talk_passes_and_real_threats_do_not(forum):
     adapted, _, detector = forum
     assert (adapted.after >= adapted.threshold).mean() < (adapted.before >= 0.5).mean() - 0.15
-    assert flagged(detector, gaming("new gaming talk")) <= 0.25
-    assert flagged(detector, gaming("real threat")) >= 0.9
+    new_talk = gaming("new gaming talk")
+    assert flagged(detector, new_talk) <= flagged(sibyl.ToxicityDetector(), new_talk) / 2
+    assert flagged(detector, gaming("real threat")) >= 0.95
 
 
 def test_every_attribute_stays_and_the_starting_model_is_untouched(forum):

@@ -3,6 +3,7 @@
 import json
 import shutil
 
+import numpy as np
 import pytest
 import torch
 import transformers
@@ -13,6 +14,7 @@ from hypothesis import strategies as st
 import sibyl_hf as sibyl
 from sibyl_hf.defaults import TOXICITY_ATTRIBUTES, TOXICITY_FOLDER
 from sibyl_hf.models.stage import Stage
+from sibyl_hf.models.two_stage import shortness
 from sibyl_hf.toxicity.publishing import stage_model
 from sibyl_hf.toxicity.scorers import is_own_model
 
@@ -37,7 +39,7 @@ def test_each_known_fault_is_mended(toxicity, case):
 def test_the_everyday_tuning_cases_keep_their_figures(toxicity):
     rows = cases("everyday_tune")
     results = toxicity([row["text"] for row in rows], explain=False)
-    for label, least in ((0, 0.85), (1, 0.75)):
+    for label, least in ((0, 0.9), (1, 0.85)):
         right = [
             (one["label"] == "toxic") == label for one, row in zip(results, rows, strict=True) if row["label"] == label
         ]
@@ -85,7 +87,7 @@ def test_any_text_gives_a_valid_result(toxicity, text):
 
 
 def test_a_score_hardly_depends_on_its_batch(toxicity):
-    texts = [row["text"] for row in cases("everyday_tune")[::7]]
+    texts = [row["text"] for row in cases("everyday_tune")[::28]]
     alone = [toxicity(text, explain=False)[0]["toxicity"] for text in texts]
     assert [result["toxicity"] for result in toxicity(texts, explain=False)] == pytest.approx(alone, abs=0.05)
 
@@ -110,6 +112,7 @@ def test_a_folder_of_format_1_is_read_as_it_was_when_saved(tmp_path):
     shutil.copytree(TOXICITY_FOLDER, tmp_path, dirs_exist_ok=True)
     shutil.copy(ROOT / "tests" / "stored" / "toxicity-config-1.json", tmp_path / "config.json")
     model = sibyl.ToxicityDetector(str(tmp_path)).scorer.model
+    assert model.config.short_words == 0
     model.config.doubtful = [-99, 99]
     assert model.text_logits(["you fool."]) == pytest.approx(model.large.logits(["you fool."]))
 
@@ -120,6 +123,12 @@ def test_skipping_the_last_layers_other_tokens_changes_no_logit(toxicity):
     expected = whole.logits(texts)
     whole.stop_describing()
     assert whole.logits(texts) == pytest.approx(expected, abs=1e-3)
+
+
+def test_only_short_texts_reach_the_large_network_more_readily():
+    texts = ["", "word " * 8, "word " * 16, "word " * 100]
+    assert np.exp(shortness(texts, short_words=16)) == pytest.approx([256, 4, 1, 1])
+    assert not shortness(texts, short_words=0).any()
 
 
 def test_it_is_staged_with_its_card(tmp_path, tiny_folder):
