@@ -11,13 +11,12 @@ from torch import nn
 from transformers import AutoTokenizer, TrainingArguments
 from transformers.trainer_utils import get_last_checkpoint
 
-from scripts.toxicity_model.networks import MAX_TOKENS
+from scripts.toxicity_model.networks import training_tokens
 from scripts.toxicity_model.recipe import Round
 from scripts.toxicity_model.rows import Row
 from sibyl_hf import SibylTrainer
 from sibyl_hf.defaults import TOXICITY_ATTRIBUTES
 from sibyl_hf.models.devices import default_device, has_bf16
-from sibyl_hf.text.readable import readable
 
 TRAINED = "trained.safetensors"
 
@@ -43,7 +42,7 @@ def fit(model: nn.Module, rows: Sequence[Row], plan: Round, folder: Path) -> Non
     )
     tokenizer = AutoTokenizer.from_pretrained(model.config.name_or_path)
     # Rows are grouped by their length in tokens only if they come tokenised. By bytes, a fifth of a batch is padding.
-    tokens = tokenizer([readable(row.text) for row in rows], truncation=True, max_length=MAX_TOKENS)
+    tokens = training_tokens(tokenizer, [row.text for row in rows])
     trainer = SibylTrainer(
         model,
         arguments,

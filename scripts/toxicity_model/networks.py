@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 import torch
 from peft import LoraConfig, PeftModel, get_peft_model
-from transformers import AutoModelForSequenceClassification, PreTrainedModel
+from transformers import AutoModelForSequenceClassification, BatchEncoding, PreTrainedModel, PreTrainedTokenizerBase
 
 from sibyl_hf.defaults import TOXICITY_ATTRIBUTES
 from sibyl_hf.models.devices import default_device, has_bf16
 from sibyl_hf.models.short_attention import shorten_attention
+from sibyl_hf.text.readable import readable
 
 TEACHER_BASE = "cross-encoder/nli-deberta-v3-base"
 """An entailment model starts out able to read negation, and a sentence-embedding model does not."""
@@ -17,6 +20,11 @@ MAX_TOKENS = 224
 LORA_RANK = 32
 ADAPTED = r".*layer\.([3-9]|1[01])\..*(query_proj|value_proj|dense)"
 """The lowest three layers stay as they are, which saves their backward pass."""
+
+
+def training_tokens(tokenizer: PreTrainedTokenizerBase, texts: Sequence[str]) -> BatchEncoding:
+    """Texts as a network reads them in training. The teacher's scores are looked up by these very tokens."""
+    return tokenizer([readable(text) for text in texts], truncation=True, max_length=MAX_TOKENS)
 
 
 def new_teacher() -> PeftModel:

@@ -12,8 +12,7 @@ from torch import Tensor, nn
 from transformers import AutoTokenizer
 from transformers.modeling_outputs import SequenceClassifierOutput
 
-from scripts.toxicity_model.networks import MAX_TOKENS, TEACHER_BASE
-from sibyl_hf.text.readable import readable
+from scripts.toxicity_model.networks import TEACHER_BASE, training_tokens
 
 
 class ScoreLog:
@@ -30,7 +29,7 @@ class ScoreLog:
         """Each text's latest scores, or None if the teacher has not read it."""
         known = dict(json.loads(line) for line in self.path.read_text("utf-8").splitlines())
         tokenizer = AutoTokenizer.from_pretrained(TEACHER_BASE)
-        encoded = tokenizer([readable(text) for text in texts], truncation=True, max_length=MAX_TOKENS)
+        encoded = training_tokens(tokenizer, texts)
         return [known.get(_key(tokens)) for tokens in encoded["input_ids"]]
 
     def _write(self, _: nn.Module, __: object, inputs: Mapping[str, Tensor], output: SequenceClassifierOutput) -> None:
