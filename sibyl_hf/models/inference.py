@@ -6,6 +6,7 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from functools import cache
+from math import inf
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -33,19 +34,26 @@ Reader = Callable[[Inputs], torch.Tensor]
 CPU_TOKENS_A_BATCH = 1024
 """Enough to keep a core's multipliers busy. Larger batches would only hold more padding."""
 GPU_TOKENS_A_BATCH = 16_384
+_PADDING_A_THREAD = 48
+"""On a CPU, one more call of a model costs about as much as this many tokens for each thread."""
 _PROMPTS_A_BATCH = 16
 _LEAST_LENGTH = 1e-12
 """What a vector of zeros is divided by."""
 
 
-def sorted_batches(lengths: Sequence[int], budget: int) -> Iterator[list[int]]:
-    """Indices in batches of like length, each within a budget of padded tokens."""
+def sorted_batches(lengths: Sequence[int], budget: int, most_padding: float = inf) -> Iterator[list[int]]:
+    """Indices in batches of like length, each within a budget of padded tokens, and with a limit on the padding."""
     batch: list[int] = []
+    tokens = 0
     for index in sorted(range(len(lengths)), key=lengths.__getitem__):
-        if batch and (len(batch) + 1) * lengths[index] > budget:
+        is_full = (len(batch) + 1) * lengths[index] > budget
+        padding = len(batch) * lengths[index] - tokens
+        if batch and (is_full or padding > most_padding):
             yield batch
             batch = []
+            tokens = 0
         batch.append(index)
+        tokens += lengths[index]
     if batch:
         yield batch
 
@@ -69,7 +77,9 @@ def run_batches(
     bf16: bool | None = None,
 ) -> Scores:
     """`read`'s row for each token sequence, in the order given."""
-    budget = CPU_TOKENS_A_BATCH if model.device.type == "cpu" else GPU_TOKENS_A_BATCH
+    is_on_a_cpu = model.device.type == "cpu"
+    budget = CPU_TOKENS_A_BATCH if is_on_a_cpu else GPU_TOKENS_A_BATCH
+    most_padding = _PADDING_A_THREAD * torch.get_num_threads() if is_on_a_cpu else inf
     rows = [row if isinstance(row, dict) else {"input_ids": list(row)} for row in token_ids]
     lengths = [len(row["input_ids"]) for row in rows]
     order: list[int] = []
@@ -78,7 +88,7 @@ def run_batches(
     model.eval()
     try:
         with torch.no_grad(), precision(model.device, bf16):
-            for batch in sorted_batches(lengths, budget if can_pad(model, tokenizer) else 0):
+            for batch in sorted_batches(lengths, budget if can_pad(model, tokenizer) else 0, most_padding):
                 inputs = padded(model, tokenizer, [rows[index] for index in batch])
                 parts.append(read(inputs).float().cpu().numpy())
                 order += batch
