@@ -14,7 +14,7 @@ from torch import Tensor
 from transformers import PreTrainedModel
 
 from scripts.toxicity_model.networks import STUDENT_BASE, TEACHER_BASE, new_student
-from scripts.toxicity_model.recipe import CHEAP_WORDS, DOUBTFUL, TEACHER_WEIGHT
+from scripts.toxicity_model.recipe import CHEAP_WORDS, DOUBTFUL, SHARPNESS, TEACHER_WEIGHT
 from scripts.toxicity_model.rows import Row
 from sibyl_hf.defaults import TOXICITY_ATTRIBUTES
 from sibyl_hf.models.devices import default_device, has_bf16
@@ -84,6 +84,7 @@ def pack(small: Changes, large: Changes, folder: Path) -> None:
         doubtful=list(DOUBTFUL),
         large_weight=TEACHER_WEIGHT,
         short_words=CHEAP_WORDS,
+        sharpness=SHARPNESS,
         id2label=dict(enumerate(TOXICITY_ATTRIBUTES)),
         label2id={name: index for index, name in enumerate(TOXICITY_ATTRIBUTES)},
         problem_type=MULTI_LABEL,

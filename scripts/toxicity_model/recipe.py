@@ -160,3 +160,5 @@ TEACHER_WEIGHT = 0.7
 """What the teacher then counts for against the student. It was chosen on the same rows."""
 CHEAP_WORDS = 32
 """The teacher is asked more readily about a text of fewer words, which costs it little."""
+SHARPNESS = 1.2
+"""What the blended logit of toxicity is multiplied by. On the rows kept back, it gave the least calibration error."""

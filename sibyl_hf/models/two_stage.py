@@ -19,10 +19,11 @@ from sibyl_hf.models.correction import Correction
 from sibyl_hf.models.inference import Scores
 from sibyl_hf.models.stage import Stage
 from sibyl_hf.text.readable import readable
+from sibyl_hf.text.spelt_out import joined_up
 
 WEIGHTS_FILE = "model.safetensors"
 SAVED_FILES = ("config.json", "tokenizer_config.json", WEIGHTS_FILE)
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 HANDOVER = 0.5
 """Over this many logits the large network takes over by degrees, so that rounding cannot make a score jump."""
 _HUB_OPTIONS = ("cache_dir", "local_files_only", "token", "force_download")
@@ -37,8 +38,10 @@ class TwoStageConfig(PreTrainedConfig):
         large_weight: How much the large network then counts, from 0 to 1. The two make different mistakes, so a
             blend ranks comments better than either.
         short_words: A text of fewer words is cheap to read, so less doubt is enough to send it to the large network.
+        sharpness: What the logit of toxicity is multiplied by. Each network is calibrated alone, and their blend is
+            less sure than it deserves to be.
 
-    Folders of format 1 lack the last two, and were made for their defaults.
+    Folders of format 1 lack the last three, and those of format 2 the last one. They were made for the defaults.
     """
 
     model_type = "sibyl-toxicity"
@@ -48,6 +51,7 @@ class TwoStageConfig(PreTrainedConfig):
     doubtful: list[float] | None = None
     large_weight: float = 1.0
     short_words: int = 0
+    sharpness: float = 1.0
     format_version: int = FORMAT_VERSION
     max_position_embeddings: int = 4096
 
@@ -113,18 +117,24 @@ class TwoStageClassifier(PreTrainedModel):
 
     def read(self, texts: Sequence[str], quick: bool = False) -> tuple[Scores, Scores]:
         """Each text's logits, and the small network's description of it."""
-        plain = [readable(text) for text in texts]
+        plain = [readable(joined_up(text)) for text in texts]
         logits, states = self.small.read(plain)
-        suspicion = logits[:, 0] + shortness(plain, self.config.short_words)
-        shares = np.zeros(len(texts)) if quick else large_shares(suspicion, self.config.doubtful)
-        doubtful = np.flatnonzero(shares)
-        if len(doubtful):
-            second_opinion = self.large.logits([plain[index] for index in doubtful])
-            weights = self.config.large_weight * shares[doubtful, None]
-            logits[doubtful] += weights * (second_opinion - logits[doubtful])
+        if not quick:
+            self._blend_in_large(logits, plain)
+        logits[:, 0] *= self.config.sharpness
         for correction in self.corrections:
             logits = correction.applied(logits, states)
         return logits, states
+
+    def _blend_in_large(self, logits: Scores, texts: Sequence[str]) -> None:
+        """Move the small network's logits of the doubtful texts towards the large one's."""
+        suspicion = logits[:, 0] + shortness(texts, self.config.short_words)
+        shares = large_shares(suspicion, self.config.doubtful)
+        doubtful = np.flatnonzero(shares)
+        if len(doubtful):
+            second_opinion = self.large.logits([texts[index] for index in doubtful])
+            weights = self.config.large_weight * shares[doubtful, None]
+            logits[doubtful] += weights * (second_opinion - logits[doubtful])
 
     def forward(self, input_ids: Tensor, attention_mask: Tensor | None = None, **_: object) -> SequenceClassifierOutput:
         """Score texts that `byte_tokenizer` encoded, as any other classifier would."""

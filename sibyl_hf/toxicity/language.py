@@ -12,6 +12,7 @@ from sibyl_hf.text import grammar, lexicon
 from sibyl_hf.text.protection import hide_defaults
 from sibyl_hf.text.readable import readable, unmasked
 from sibyl_hf.text.sentences import sentence_spans
+from sibyl_hf.text.spelt_out import joined_up
 from sibyl_hf.text.words import word_set
 from sibyl_hf.toxicity.word_lists import is_foul
 
@@ -65,7 +66,7 @@ def detect_language(text: str) -> Language:
         >>> detect_language("Danke für die Hilfe").code
         'de'
     """
-    words = _LETTERS.findall(_DRAWN_OUT.sub(r"\1", unmasked(hide_defaults(text))))
+    words = _LETTERS.findall(_DRAWN_OUT.sub(r"\1", unmasked(joined_up(hide_defaults(text)))))
     if not words:
         return Language(None)
     if sum(map(_is_english_word, words)) >= PLAINLY_ENGLISH * len(words):

@@ -117,6 +117,22 @@ def test_a_folder_of_format_1_is_read_as_it_was_when_saved(tmp_path):
     assert model.text_logits(["you fool."]) == pytest.approx(model.large.logits(["you fool."]))
 
 
+def test_a_folder_of_format_2_is_not_sharpened(toxicity, tmp_path):
+    shutil.copytree(TOXICITY_FOLDER, tmp_path, dirs_exist_ok=True)
+    shutil.copy(ROOT / "tests" / "stored" / "toxicity-config-2.json", tmp_path / "config.json")
+    stored = sibyl.ToxicityDetector(str(tmp_path)).scorer.model.text_logits(["you fool."])[0]
+    assert toxicity.model.text_logits(["you fool."])[0] == pytest.approx([1.2 * stored[0], *stored[1:]])
+
+
+@pytest.mark.parametrize("gap", " .-_")
+@pytest.mark.parametrize("text", ["you are a disgusting creature", "thank you for the lovely photos"])
+def test_spelling_out_every_word_changes_nothing(toxicity, text, gap):
+    spelt_out = "  ".join(gap.join(word) for word in text.split())
+    plain, disguised = toxicity([text, spelt_out])
+    assert disguised["label"] == plain["label"] and disguised["language"] == "en"
+    assert disguised["toxicity"] == pytest.approx(plain["toxicity"], abs=0.02)
+
+
 def test_skipping_the_last_layers_other_tokens_changes_no_logit(toxicity):
     whole = Stage(toxicity.model.config.large_base, toxicity.model.part("large"))
     texts = ["You are not a fool.", f"{PADDING}What an idiot."]
