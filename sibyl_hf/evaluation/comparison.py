@@ -24,8 +24,8 @@ from sibyl_hf.extras import require
 from sibyl_hf.transforms import Transform
 
 FORMAT = "sibyl-hf/comparison"
-VERSION = 3
-_RELEASES = {1: "0.1", 2: "0.2"}
+VERSION = 4
+_RELEASES = {1: "0.1", 2: "0.2", 3: "0.3"}
 """The release that wrote each earlier version. Each had another default recipe."""
 
 

@@ -23,9 +23,10 @@ from sibyl_hf.data.pool import Pool
 from sibyl_hf.models.inputs import tokenise
 from sibyl_hf.training import adaptive, self_training
 from sibyl_hf.training.examples import Examples, Unlabelled
-from sibyl_hf.training.opinions import opinion_label, write_opinion
+from sibyl_hf.training.opinions import written_opinion
 from sibyl_hf.training.recipe import BatchFunction, Recipe
 from sibyl_hf.training.sources import Written
+from sibyl_hf.training.token_dropout import thinned_mask
 from sibyl_hf.training.window import TokenWindow
 from sibyl_hf.transforms import Transform
 from sibyl_hf.transforms.rows import Rows, Setting
@@ -35,6 +36,8 @@ STAMP = "sibyl_stamp"
 """The key under which a batch says which steering it was made under, and from which tickets."""
 _BATCHES_A_GROUP = 50
 """Rows are sorted by length within groups of this many batches, as in transformers' own sampler."""
+_OPINIONS_KEPT = 0.6
+"""Once there are self-labelled rows, which are the user's own kind of text, opinions make room for them."""
 
 
 @dataclass
@@ -162,13 +165,18 @@ class TrainingBatches:
 
     def __call__(self, tickets: Sequence[int]) -> Batch:
         indices = [int(self.labelled[ticket % len(self.labelled)]) for ticket in tickets]
+        key = fold(fold(0, self.seed), tickets[0] // len(self.labelled))
         if self.plain.examples.tokenised:
             batch = self.plain.inputs(indices)
             labels = [self.plain.examples.label(index) for index in indices]
         else:
-            rows = self.rows(indices, fold(fold(0, self.seed), tickets[0] // len(self.labelled)))
+            rows = self._rows(tickets, indices, key)
             labels = rows.labels or []
             batch = self.plain.encode(list(map(self._fitted, rows.texts, labels)))
+        if self.recipe.token_dropout and "attention_mask" in batch:
+            special_ids = self.plain.tokenizer.all_special_ids
+            row_keys = [key ^ index for index in indices]
+            batch["attention_mask"] = thinned_mask(batch, self.recipe.token_dropout, special_ids, row_keys)
         batch["labels"] = torch.tensor(Rows([], list(labels), indices).label_column(self.plain.examples.classes))
         if self.steered:
             batch[STAMP] = torch.tensor([self.steering.revision, *tickets])
@@ -187,7 +195,7 @@ class TrainingBatches:
             del batch[STAMP]
         return batch
 
-    def rows(self, indices: list[int], key: int) -> Rows:
+    def _rows(self, tickets: Sequence[int], indices: list[int], key: int) -> Rows:
         examples = self.plain.examples
         pairs = self.steering.pairs
         texts: list[Text] = []
@@ -202,10 +210,8 @@ class TrainingBatches:
         for position, index in enumerate(indices):
             draws = Draws(key ^ index)
             row_draw = draws.uniform()
-            if (row_draw if self.recipe.contrastive else batch_draw) < self.recipe.opinions:
-                sign = draws.choice((-1, 1))
-                text = write_opinion(sign, draws)
-                label = opinion_label(sign, examples.classes)
+            if (row_draw if self.recipe.contrastive else batch_draw) < self._opinion_share:
+                text, label = written_opinion(tickets[position], self.seed, examples.classes)
             elif self._class_text_share and draws.uniform() < self._class_text_share:
                 text, label, _ = draws.choice(self.class_texts)
             else:
@@ -229,6 +235,11 @@ class TrainingBatches:
     def _partners(self) -> Pool:
         assert self.plain.examples.partners is not None
         return self.plain.examples.partners
+
+    @property
+    def _opinion_share(self) -> float:
+        has_self_labelled = any(self.steering.self_labelled)
+        return self.recipe.opinions * (_OPINIONS_KEPT if has_self_labelled else 1)
 
     @property
     def _class_text_share(self) -> float:

@@ -16,10 +16,12 @@ _SCALES = (0.05, 100.0)
 _DOUBT = 0.7
 """How far the logarithm of the best scale strays from that of `usual_scale`. It steadies a fit on 20 rows."""
 
-_ERRORS_MENDED = 0.25
+_ERRORS_MENDED = 0.35
 """The share of the solved head's errors that a full fine-tuning mends."""
-_FULL_GROWTH = 0.4
+_FULL_GROWTH = 0.15
 """The growth in the training rows' margin at which fine-tuning counts as full."""
+_FULL_SKILL = 0.4
+"""The `skill` below which fine-tuning has ever less to build on."""
 
 _USUAL_THRESHOLD = 0.3
 """For a class of multi-label data that has a name but no rows."""
@@ -73,8 +75,10 @@ def scale_after_tuning(
         return scale
     leanings = softmax(2 * scale * out_of_fold, axis=1)
     pulled = out_of_fold + growth * leanings @ likeness / margin(likeness) + new_shifts
-    errors = 1 - _confidence(scale * out_of_fold)
-    accuracy = 1 - errors * (1 - _ERRORS_MENDED * min(growth / _FULL_GROWTH, 1))
+    before = _confidence(scale * out_of_fold)
+    footing = min(skill(before, len(likeness)) / _FULL_SKILL, 1)
+    mended = _ERRORS_MENDED * footing * min(growth / _FULL_GROWTH, 1)
+    accuracy = before + mended * (1 - before)
 
     def excess(candidate: float) -> float:
         confidences = [_confidence(candidate * scores) for scores in (pulled, unlabelled) if len(scores)]
@@ -83,6 +87,12 @@ def scale_after_tuning(
     if excess(_SCALES[0]) * excess(_SCALES[1]) >= 0:
         return scale
     return float(brentq(excess, *_SCALES))
+
+
+def skill(accuracy: float, classes: int) -> float:
+    """From 0 for an accuracy no better than chance, to 1 for a perfect one."""
+    chance = 1 / classes
+    return max(accuracy - chance, 0.0) / (1 - chance)
 
 
 def _confidence(logits: Matrix) -> float:

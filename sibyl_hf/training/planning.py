@@ -99,7 +99,12 @@ def _default(wishes: Wishes, model: PreTrainedModel, examples: Examples, may_sol
     # A solved head on the mean is a contrastive loss already. What makes two pairs alike need not show in their mean.
     has_encoder = encoder_of(model) is not model
     contrastive = has_encoder and is_one_text and not averages and not classes.multi_label
-    recipe = default_recipe(rows, classes, solve=solve, opinions=opinions, contrastive=contrastive)
+    # A subject shows in many words, but an opinion, or the relation between two texts, may turn on one.
+    may_be_subjects = examples.schema.task in (None, "topic") and not classes.multi_label
+    token_dropout = averages and is_one_text and may_be_subjects
+    recipe = default_recipe(
+        rows, classes, solve=solve, opinions=opinions, contrastive=contrastive, token_dropout=token_dropout
+    )
     if recipe.contrastive and gpus > 1:
         logger.warning("The default leaves out its contrastive loss. %s", _ONE_GPU_A_PROCESS)
         return replace(recipe, contrastive=0.0)

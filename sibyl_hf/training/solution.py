@@ -31,6 +31,8 @@ _HELD_OUT_SHARE = 0.05
 _HELD_OUT_ROWS = (100, 500)
 _MOST_UNDONE = 0.4
 """The share of fine-tuning that is undone at the end, if the frozen head was never wrong."""
+_SKILL_ON_SUBJECTS = 0.6
+"""Topics and intents were above this, and emotions below it."""
 _TUNING_SCALE = 2.5
 _SCALE_A_RIVAL = 1.5
 """The scale grows with the logarithm of the classes. The best was about 4 for 4 classes, and 10 for 77."""
@@ -56,7 +58,7 @@ class Solution:
         readout: The model's last layer.
         examples: The training split. It need not have any labelled row.
         descriptions: The user's descriptions of the classes.
-        opinions: Whether to try the lexicon's opinions.
+        opinions: Whether to try written opinions.
         task_is_given: Whether the user said that the task is sentiment, and not only the class names.
     """
 
@@ -99,6 +101,11 @@ class Solution:
     @property
     def uses_opinions(self) -> bool:
         return bool(self._opinions)
+
+    @property
+    def classes_are_subjects(self) -> bool:
+        """Whether the frozen encoder, which sees a text's subject above all, tells the classes apart well."""
+        return self._skill >= _SKILL_ON_SUBJECTS
 
     @property
     def ranks_classes(self) -> bool:
@@ -175,12 +182,16 @@ class Solution:
     @property
     def _share_undone(self) -> float:
         """Few rows overfit, and a model part of the way back does better, the more so the better the frozen one was."""
+        return 0.0 if self.many_rows or not self.readout.fixed else _MOST_UNDONE * self._skill
+
+    @property
+    def _skill(self) -> float:
+        """How far the frozen head is above chance under cross-validation. It is 0 where that cannot be told."""
         usable = self._foreseeable
-        if self.many_rows or self.classes.multi_label or not self.readout.fixed or not usable.any():
+        if self.classes.multi_label or not usable.any():
             return 0.0
         is_right = self._out_of_fold.argmax(axis=1) == self._frozen_rows.labels.argmax(axis=1)
-        chance = 1 / self.classes.count
-        return _MOST_UNDONE * max(float(is_right[usable].mean()) - chance, 0.0) / (1 - chance)
+        return calibration.skill(float(is_right[usable].mean()), self.classes.count)
 
     def _tuned_rows(self) -> Evidence:
         # A softmax ignores a drift that all rows share, but a threshold does not.

@@ -1,4 +1,4 @@
-"""Examples that the user did not label: class names, descriptions and the lexicon's opinions.
+"""Examples that the user did not label: class names, descriptions and written opinions.
 
 Names and opinions are used only if they prove themselves on the user's own rows. Classes that merely happen to be
 called "negative" and "positive", such as test results, must not learn from praise and blame.
@@ -15,12 +15,11 @@ from scipy.stats import rankdata
 from sklearn.metrics import roc_auc_score
 
 from sibyl_hf.data.columns import Text
-from sibyl_hf.data.draws import Draws, fold
 from sibyl_hf.data.errors import InputError, Option
 from sibyl_hf.data.label_column import APPLIES_FROM
 from sibyl_hf.data.labels import Classes, Vector
 from sibyl_hf.text import lexicon
-from sibyl_hf.training.opinions import opinion_label, write_opinion
+from sibyl_hf.training.opinions import written_opinion
 from sibyl_hf.training.solver import Evidence, Matrix, out_of_fold_scores, prototype_head
 
 Descriptions = Mapping[str, str | Sequence[str]]
@@ -30,9 +29,9 @@ _OPINIONS = 200
 _ROWS_AN_OPINION = 0.3
 _USEFUL_AUC = 0.6
 """On 20 film reviews, opinions rank the rows at least this well in about 99 samples of 100. Chance is 0.5."""
-_AUC_BEHIND = 0.15
-"""Where the rows alone do this much better than opinions, the task is about something else. At 0.1, luck on 20 film
-reviews turned opinions down in 2 to 5 samples of 100, which costs 10 points."""
+_TIMES_THE_ERRORS = 2
+"""Opinions may misrank this many times as often as the rows alone do, plus one row. Beyond that, the task is about
+something else. Of samples of 20 rows, this accepts 97% from film reviews, and under 10% from pairs of topics."""
 _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|[_\s]+")
 
 
@@ -67,11 +66,7 @@ def description_examples(descriptions: Descriptions | None, classes: Classes) ->
 
 
 def opinion_examples(classes: Classes, seed: int) -> list[Written]:
-    signs = (-1, 1) * (_OPINIONS // 2)
-    return [
-        Written(write_opinion(sign, Draws(fold(seed, place))), opinion_label(sign, classes), _ROWS_AN_OPINION)
-        for place, sign in enumerate(signs)
-    ]
+    return [Written(*written_opinion(number, seed, classes), _ROWS_AN_OPINION) for number in range(_OPINIONS)]
 
 
 def helps(source: Evidence, rows: Evidence) -> bool:
@@ -93,7 +88,7 @@ def opinions_help(opinions: Evidence, rows: Evidence, texts: Sequence[str], clas
     if auc < _USEFUL_AUC or stated:
         return auc >= _USEFUL_AUC
     own = _auc(out_of_fold_scores(rows), rows.labels, opinions)
-    return auc >= own - _AUC_BEHIND
+    return 1 - auc <= _TIMES_THE_ERRORS * (1 - own) + 1 / len(rows)
 
 
 def _polarity(text: str) -> float:

@@ -293,6 +293,8 @@ class SibylTrainer(SteppingTrainer):
             batches.class_texts = self.solution.class_texts
             if not self.solution.uses_opinions:
                 batches.recipe = replace(batches.recipe, opinions=0.0)
+            if self._wishes.recipe is None and not self.solution.classes_are_subjects:
+                batches.recipe = replace(batches.recipe, token_dropout=0.0)
         return batches
 
     def _start_tuning(self) -> None:

@@ -43,6 +43,12 @@ def test_a_comparison_of_format_2_is_resumed_and_keeps_its_default_apart(tmp_pat
     assert names == ["plain", "frozen", "default (0.2)", "self-training (0.2)", "default (0.1)"]
 
 
+def test_a_comparison_of_format_3_keeps_its_default_apart():
+    path = ROOT / "tests" / "stored" / "comparison-3.json"
+    runs = comparison._finished_runs(path, json.loads(path.read_text())["settings"])
+    assert [run.recipe for run in runs] == ["plain", "frozen", "default (0.3)"]
+
+
 def test_recipes_share_one_label_budget(tmp_path, tiny_folder):
     experiment = comparison.experiment_on(
         DatasetDict(train=topics(), test=topics(3)), model=tiny_folder, rows_per_class=5
