@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from sibyl_hf.registration import register_pipeline_when_loaded
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 
 if TYPE_CHECKING:
     from sibyl_hf.data.accuracy import weighted_top_k_accuracy as weighted_top_k_accuracy

@@ -15,6 +15,7 @@ from sibyl_hf.data.errors import InputError, Option
 from sibyl_hf.data.files.reader import open_source
 from sibyl_hf.data.guard import OutputFolder, claim_folder
 from sibyl_hf.data.schema import Schema
+from sibyl_hf.defaults import TOXICITY_MODEL
 from sibyl_hf.evaluation import training
 from sibyl_hf.evaluation.adapting import adapt_toxicity
 from sibyl_hf.evaluation.report import Report
@@ -23,7 +24,8 @@ from sibyl_hf.toxicity.scorers import is_own_model
 
 
 def train(args: Namespace) -> None:
-    if args.toxic_label is not None or is_own_model(args.model):
+    names_our_toxicity_model = args.model is not None and is_own_model(args.model)
+    if args.toxic_label is not None or names_our_toxicity_model:
         show_result(_adapt(args), args.out)
         return
     with claim_folder(args.out, training.TRAINED_FILES, args.overwrite) as folder:
@@ -71,7 +73,7 @@ def _adapt(args: Namespace) -> Report:
     splits, schema = load_splits(args.data, args)
     options: DataOptions = {"classes": schema.classes, "toxic_label": args.toxic_label}
     options |= {"text_column": schema.text_columns, "label_column": schema.label_column}
-    return adapt_toxicity(splits, args.out, args.model, args.seed, args.overwrite, **options)
+    return adapt_toxicity(splits, args.out, args.model or TOXICITY_MODEL, args.seed, args.overwrite, **options)
 
 
 def show_result(report: Report | None, out: Path) -> None:

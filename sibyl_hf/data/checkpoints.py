@@ -9,7 +9,7 @@ import shutil
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from sibyl_hf.data.atomic import write_json
 from sibyl_hf.data.errors import InputError, Option
@@ -54,6 +54,11 @@ class Checkpoints:
                 Option("overwrite", True),
                 " to start again.",
             )
+
+    @property
+    def resumed_settings(self) -> dict[str, Any]:
+        """What `begin` recorded for the run that is being resumed. It is empty for a new run."""
+        return dict(self._record["settings"]) if self._resume and self._record else {}
 
     def begin(self, settings: Mapping[str, object]) -> str | None:
         """Record what the run depends on. On resuming, refuse any change, and return the checkpoint to go on from."""

@@ -15,7 +15,7 @@ from sibyl_hf.data.errors import InputError
 from sibyl_hf.data.guard import claim_folder
 from sibyl_hf.data.labels import Classes, ClassSpec
 from sibyl_hf.data.schema import resolve_schema
-from sibyl_hf.defaults import SMALL_ENCODER, TOXICITY_MODEL, model_path
+from sibyl_hf.defaults import TOXICITY_MODEL, model_path
 from sibyl_hf.evaluation.progress import logger
 from sibyl_hf.evaluation.report import PAGE_FILES, Report
 from sibyl_hf.evaluation.sources import Data
@@ -25,6 +25,7 @@ from sibyl_hf.evaluation.training_run import Run, Settings
 from sibyl_hf.models.heads import classes_of
 from sibyl_hf.toxicity.scorers import is_own_model
 from sibyl_hf.training.model_folder import MODEL_FILES, staged_model
+from sibyl_hf.training.quick import usual_encoder
 from sibyl_hf.training.trainer import SibylTrainer
 
 TRAINED_FILES = (*MODEL_FILES, TRAINED_ROWS_FILE, *PAGE_FILES)
@@ -34,7 +35,7 @@ _USUAL_TOKENS = 256
 def train(
     dataset: Data,
     out: str | PathLike[str],
-    model: str = SMALL_ENCODER,
+    model: str | None = None,
     *,
     unlabeled: Dataset | None = None,
     recipe: str = "default",
@@ -60,7 +61,8 @@ def train(
     Args:
         dataset: The training rows, or splits of which one is `train`. Rows without a label are used too.
         out: The folder to save in.
-        model: The pretrained model's name or folder.
+        model: The pretrained model's name or folder. By default it is chosen from the data, and a resumed run keeps
+            its own.
         unlabeled: More texts, without labels.
         recipe: "default", "plain", or any name that `compare` takes.
         descriptions: For any of the classes, a sentence or several that describe it.
@@ -86,11 +88,13 @@ def train(
     schema = resolve_schema(
         splits, text_column=text_column, label_column=label_column, classes=classes, task=task, multi_label=multi_label
     )
-    model = str(Path(model).resolve()) if Path(model).exists() else model
-    max_length = max_length or min(_USUAL_TOKENS, AutoTokenizer.from_pretrained(model_path(model)).model_max_length)
-    settings = Settings(model, recipe, task, descriptions, steps, batch_size, learning_rate, max_length, seed)
     with claim_folder(out, TRAINED_FILES, overwrite) as folder:
         checkpoints = Checkpoints(folder, resume)
+        model = model or checkpoints.resumed_settings.get("model")
+        model = model or usual_encoder(schema.labels.classes, schema.labels.counts)
+        model = str(Path(model).resolve()) if Path(model).exists() else model
+        max_length = max_length or _usual_length(model)
+        settings = Settings(model, recipe, task, descriptions, steps, batch_size, learning_rate, max_length, seed)
         _check_starting_model(model, schema.labels.classes)
         run = Run(splits, schema, unlabeled, settings)
         trainer = run.train(checkpoints)
@@ -108,6 +112,10 @@ def train(
                 pass  # This removes the report on an earlier model.
         checkpoints.remove()
     return report
+
+
+def _usual_length(model: str) -> int:
+    return int(min(_USUAL_TOKENS, AutoTokenizer.from_pretrained(model_path(model)).model_max_length))
 
 
 def _usual_splits(dataset: Data) -> dict[str, Dataset]:

@@ -36,8 +36,6 @@ STAMP = "sibyl_stamp"
 """The key under which a batch says which steering it was made under, and from which tickets."""
 _BATCHES_A_GROUP = 50
 """Rows are sorted by length within groups of this many batches, as in transformers' own sampler."""
-_OPINIONS_KEPT = 0.6
-"""Once there are self-labelled rows, which are the user's own kind of text, opinions make room for them."""
 
 
 @dataclass
@@ -210,7 +208,7 @@ class TrainingBatches:
         for position, index in enumerate(indices):
             draws = Draws(key ^ index)
             row_draw = draws.uniform()
-            if (row_draw if self.recipe.contrastive else batch_draw) < self._opinion_share:
+            if (row_draw if self.recipe.contrastive else batch_draw) < self.recipe.opinions:
                 text, label = written_opinion(tickets[position], self.seed, examples.classes)
             elif self._class_text_share and draws.uniform() < self._class_text_share:
                 text, label, _ = draws.choice(self.class_texts)
@@ -235,11 +233,6 @@ class TrainingBatches:
     def _partners(self) -> Pool:
         assert self.plain.examples.partners is not None
         return self.plain.examples.partners
-
-    @property
-    def _opinion_share(self) -> float:
-        has_self_labelled = any(self.steering.self_labelled)
-        return self.recipe.opinions * (_OPINIONS_KEPT if has_self_labelled else 1)
 
     @property
     def _class_text_share(self) -> float:

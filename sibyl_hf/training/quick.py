@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import partial
 from math import ceil
 from tempfile import TemporaryDirectory
@@ -15,7 +15,7 @@ from sibyl_hf.data.columns import TextColumns
 from sibyl_hf.data.errors import InputError, Option
 from sibyl_hf.data.labels import Classes, ClassSpec
 from sibyl_hf.data.schema import resolve_schema
-from sibyl_hf.defaults import SMALL_ENCODER
+from sibyl_hf.defaults import DEEPER_ENCODER, SMALL_ENCODER
 from sibyl_hf.models.devices import default_device, has_bf16
 from sibyl_hf.models.inference import load
 from sibyl_hf.training.examples import RawRows, as_dataset
@@ -38,6 +38,8 @@ _WARM_UP = 0.1
 _ROWS_AT_THE_USUAL_RATE = 10
 """From a solved head and few rows, the best rate grew in step with the batch."""
 _SMALL_MODEL = 40_000_000
+_MOST_BROAD_CLASSES = 20
+_ROWS_FOR_THE_DEEPER_ENCODER = 5
 
 
 class OneDeviceArguments(TrainingArguments):
@@ -82,6 +84,17 @@ def quick_trainer(model: str, classes: Classes, args: TrainingArguments, **optio
     network, tokenizer = new_classifier(model, classes, args.seed)
     args.learning_rate = args.learning_rate or usual_learning_rate(network)
     return SibylTrainer(network, args, processing_class=tokenizer, classes=classes, **options)
+
+
+def usual_encoder(classes: Classes, counts: Sequence[float]) -> str:
+    """The encoder to start from, given each class's labelled rows.
+
+    The deeper one is ahead on sentiment, emotions and broad topics. On many fine intents it is only slower, and it
+    makes less of a class's name or of two or three rows.
+    """
+    are_fine = classes.count > _MOST_BROAD_CLASSES and not classes.multi_label
+    has_enough_rows = min(counts, default=0) >= _ROWS_FOR_THE_DEEPER_ENCODER
+    return DEEPER_ENCODER if has_enough_rows and not are_fine else SMALL_ENCODER
 
 
 def usual_learning_rate(model: PreTrainedModel) -> float:

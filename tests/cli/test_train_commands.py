@@ -51,7 +51,8 @@ def test_train_resumes_to_the_same_model_and_overwrites_nothing(data, tmp_path, 
     with interrupted_at(7):
         assert main([*command, str(tmp_path / "broken")]) == 130
     assert main([*command, str(tmp_path / "broken")]) == 2 and "--resume" in capsys.readouterr().err
-    assert main([*command, str(tmp_path / "broken"), "--resume"]) == 0
+    without_model = [part for part in command if part not in ("--model", tiny_folder)]
+    assert main([*without_model, str(tmp_path / "broken"), "--resume"]) == 0
     assert (tmp_path / "whole" / "model.safetensors").read_bytes() == (
         tmp_path / "broken" / "model.safetensors"
     ).read_bytes()

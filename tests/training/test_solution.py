@@ -1,5 +1,7 @@
 """The default recipe, on real models."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import torch
@@ -8,11 +10,13 @@ from helpers import TOPICS, labelled, make_trainer, same_weights, seen_batches, 
 from transformers import AutoConfig, AutoModelForSequenceClassification, TrainerCallback
 
 import sibyl_hf as sibyl
+from sibyl_hf.data.labels import Classes
+from sibyl_hf.defaults import DEEPER_ENCODER, SMALL_ENCODER
 from sibyl_hf.models.heads import head_layers, is_untrained
 from sibyl_hf.models.inference import embeddings, probabilities, unit_rows
 from sibyl_hf.models.inputs import tokenise
 from sibyl_hf.training import sources
-from sibyl_hf.training.quick import classifier_trainer, train_classifier
+from sibyl_hf.training.quick import classifier_trainer, train_classifier, usual_encoder
 from sibyl_hf.training.readout import MeanReadout
 from sibyl_hf.training.solution import Solution
 from sibyl_hf.training.solver import Evidence, LinearHead
@@ -212,6 +216,19 @@ def test_the_settings_follow_the_data_unless_they_are_given(tiny_folder):
     )
     assert (few.max_steps, few.train_batch_size) == (40, 10) and unsolved.max_steps == 150
     assert (given.max_steps, given.train_batch_size, given.learning_rate) == (7, 3, 0.5)
+
+
+@pytest.mark.parametrize(
+    ("counts", "multi_label", "encoder"),
+    [
+        ([5, 90], False, DEEPER_ENCODER),
+        ([0, 90], False, SMALL_ENCODER),
+        ([10] * 77, False, SMALL_ENCODER),
+        ([10] * 28, True, DEEPER_ENCODER),
+    ],
+)
+def test_the_deeper_encoder_is_for_broad_classes_that_have_rows(counts, multi_label, encoder):
+    assert usual_encoder(replace(Classes.given(len(counts)), multi_label=multi_label), counts) == encoder
 
 
 @pytest.mark.downloads

@@ -17,12 +17,12 @@ def add_commands(commands: Commands) -> None:
 
 
 def _add_training(
-    parser: Parser, max_length: int | None, steps: int | None = None, batch_size: int | None = None
+    parser: Parser, model: str | None, max_length: int | None, steps: int | None = None, batch_size: int | None = None
 ) -> None:
     shared.add_reading(parser)
     shared.add_labels(parser)
     shared.add_overwrite(parser)
-    parser.option("--model", SMALL_ENCODER, "the pretrained model")
+    parser.option("--model", model, "the pretrained model" + ("" if model else " (default: chosen from the data)"))
     chosen = "" if steps else " (default: chosen from the data)"
     parser.option("--steps", steps, f"training steps{chosen}", count)
     parser.option("--batch-size", batch_size, f"rows a step{chosen}", count)
@@ -34,7 +34,7 @@ def _demo(parser: Parser) -> None:
     parser.add_argument("data", metavar="DATA", nargs="?", help=f"{shared.DATA} (default: a small built-in set)")
     parser.option("--rows-per-class", 50, "the most training rows of a class", count)
     parser.option("--out", None, "a folder to keep the model in", Path)
-    _add_training(parser, max_length=96)
+    _add_training(parser, SMALL_ENCODER, max_length=96)
     shared.add_seed(parser)
 
 
@@ -47,7 +47,7 @@ def _train(parser: Parser) -> None:
     parser.option("--describe", None, text, nargs=2, action="append", metavar=("CLASS", "SENTENCE"))
     parser.option("--toxic-label", None, "with --model toxicity, the label of the comments that were removed")
     parser.flag("--resume", "go on from the last checkpoint in --out")
-    _add_training(parser, max_length=None)
+    _add_training(parser, model=None, max_length=None)
     shared.add_seed(parser)
 
 
@@ -59,4 +59,4 @@ def _compare(parser: Parser) -> None:
     parser.option("--seeds", 5, "runs of each recipe", count)
     parser.option("--test-rows", 2000, "the most test rows to score", count)
     parser.option("--out", Path("runs/compare"), "the folder for results; a rerun resumes from it", Path)
-    _add_training(parser, max_length=128, steps=150, batch_size=16)
+    _add_training(parser, SMALL_ENCODER, max_length=128, steps=150, batch_size=16)
