@@ -8,10 +8,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
+from weakref import WeakKeyDictionary
 
 import torch
 from torch import Tensor, nn
 from torch.overrides import TorchFunctionMode
+
+_ARRANGED_WEIGHTS: WeakKeyDictionary[nn.Linear, Tensor] = WeakKeyDictionary()
+"""They are kept apart from their layers, since they can be neither copied nor pickled."""
 
 
 def _can_replace_mkl() -> bool:
@@ -34,10 +38,24 @@ def _linear(inputs: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tenso
 
 
 class OneDnnLinear(nn.Linear):
-    """A linear layer that always multiplies with oneDNN, for models that we own."""
+    """A linear layer of a model that we own, whose weights no longer change.
+
+    It keeps a second copy of them in oneDNN's layout. Arranging them anew in each call takes a tenth to a third of
+    the time. The two operators are those that `torch.compile` emits for a frozen model.
+    """
 
     def forward(self, inputs: Tensor) -> Tensor:
-        return _linear(inputs, self.weight, self.bias) if _can_replace_mkl() else super().forward(inputs)
+        if not (_can_replace_mkl() and _is_plain_fp32(inputs)):
+            return super().forward(inputs)
+        if self not in _ARRANGED_WEIGHTS:
+            _ARRANGED_WEIGHTS[self] = torch.ops.mkldnn._reorder_linear_weight(self.weight, None)
+        return torch.ops.mkldnn._linear_pointwise(inputs, _ARRANGED_WEIGHTS[self], self.bias, "none", [], "")
+
+
+def use_onednn(layer: nn.Linear, wanted: bool) -> None:
+    """Make a layer a `OneDnnLinear`, or a plain one again."""
+    _ARRANGED_WEIGHTS.pop(layer, None)
+    layer.__class__ = OneDnnLinear if wanted else nn.Linear
 
 
 class _OneDnnMode(TorchFunctionMode):

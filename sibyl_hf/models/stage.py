@@ -11,7 +11,7 @@ from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 from sibyl_hf.models.devices import precision
 from sibyl_hf.models.inference import Scores, run_batches
-from sibyl_hf.models.onednn import OneDnnLinear
+from sibyl_hf.models.onednn import use_onednn
 from sibyl_hf.models.pieces import fitting_pieces, worst_rows
 from sibyl_hf.models.shared import mean_pool
 from sibyl_hf.models.short_attention import fix_positions, shorten_attention
@@ -57,7 +57,7 @@ class Stage(nn.Module):
         for layer in self.network.base_model.encoder.modules():
             if isinstance(layer, nn.Linear):
                 layer.to(torch.bfloat16 if bf16 else torch.float32)
-                layer.__class__ = nn.Linear if bf16 else OneDnnLinear
+                use_onednn(layer, wanted=not bf16)
 
     def logits(self, texts: Sequence[str]) -> Scores:
         """A row of logits for each text. The first is that of toxicity."""

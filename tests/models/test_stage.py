@@ -1,8 +1,10 @@
+from copy import deepcopy
+
 import pytest
 import torch
 from transformers import DebertaV2Config, DebertaV2Model
 
-from sibyl_hf.models.onednn import OneDnnLinear
+from sibyl_hf.models.onednn import OneDnnLinear, use_onednn
 from sibyl_hf.models.short_attention import ShortAttention, fix_positions, shorten_attention
 from sibyl_hf.models.weight_changes import apply_changes, in_eight_bits, low_rank
 
@@ -46,3 +48,7 @@ def test_the_other_library_multiplies_alike():
     layer = OneDnnLinear(8, 4)
     inputs = torch.randn(2, 3, 8)
     torch.testing.assert_close(layer(inputs), inputs @ layer.weight.T + layer.bias)
+    torch.testing.assert_close(deepcopy(layer)(inputs[:, :1]), layer(inputs)[:, :1])
+    layer.weight.zero_()
+    use_onednn(layer, wanted=True)
+    torch.testing.assert_close(layer(inputs), layer.bias.expand(2, 3, 4))
