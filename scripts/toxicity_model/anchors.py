@@ -27,7 +27,7 @@ def add_anchors(corpus: Corpus, folder: Path) -> None:
     rows = corpus.take(PUBLIC_ANCHORS, skip={}) + threats + [row for pair in others for row in pair.rows()]
     logits, states = model.read([row.text for row in rows])
     anchors = in_eight_bits("anchors", torch.tensor(states).float()) | {
-        "anchors.logits": torch.tensor(logits[:, 0]).float(),
+        "anchors.logits": torch.tensor(logits[:, 0] / model.config.sharpness).float(),
         "anchors.is_firm": torch.tensor([_is_threat_or_hate(row) for row in rows]),
     }
     save_model(folder, model.config, model.stored | anchors)

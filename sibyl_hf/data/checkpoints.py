@@ -57,8 +57,8 @@ class Checkpoints:
 
     @property
     def resumed_settings(self) -> dict[str, Any]:
-        """What `begin` recorded for the run that is being resumed. It is empty for a new run."""
-        return dict(self._record["settings"]) if self._resume and self._record else {}
+        """What `begin` recorded for the run that is being resumed. It is empty if there is no record."""
+        return dict(self._record["settings"]) if self._record else {}
 
     def begin(self, settings: Mapping[str, object]) -> str | None:
         """Record what the run depends on. On resuming, refuse any change, and return the checkpoint to go on from."""

@@ -122,7 +122,10 @@ def _finished_runs(path: Path, settings: dict[str, Any]) -> list[Run]:
 
 
 def _from_release(run: Run, release: str) -> Run:
-    """Runs of an earlier default stay in the file under a name of their own, and are not averaged with today's."""
+    """Runs of an earlier recipe stay in the file under a name of their own, and are not averaged with today's."""
     was_default = run.identity in (Entry().identity, Entry(unlabelled=True).identity) or "solve=True" in run.identity
+    had_opinions = run.identity.startswith("Recipe(") and "opinions=0.0," not in run.identity
     is_set_apart = run.recipe.endswith(tuple(f" ({earlier})" for earlier in _RELEASES.values()))
-    return replace(run, recipe=f"{run.recipe} ({release})") if was_default and not is_set_apart else run
+    return (
+        replace(run, recipe=f"{run.recipe} ({release})") if (was_default or had_opinions) and not is_set_apart else run
+    )

@@ -15,7 +15,7 @@ from sibyl_hf.data.errors import InputError
 from sibyl_hf.data.guard import claim_folder
 from sibyl_hf.data.labels import Classes, ClassSpec
 from sibyl_hf.data.schema import resolve_schema
-from sibyl_hf.defaults import TOXICITY_MODEL, model_path
+from sibyl_hf.defaults import SMALL_ENCODER, TOXICITY_MODEL, model_path
 from sibyl_hf.evaluation.progress import logger
 from sibyl_hf.evaluation.report import PAGE_FILES, Report
 from sibyl_hf.evaluation.sources import Data
@@ -90,7 +90,8 @@ def train(
     )
     with claim_folder(out, TRAINED_FILES, overwrite) as folder:
         checkpoints = Checkpoints(folder, resume)
-        model = model or checkpoints.resumed_settings.get("model")
+        if resume and model is None:
+            model = checkpoints.resumed_settings.get("model", SMALL_ENCODER)
         model = model or usual_encoder(schema.labels.classes, schema.labels.counts)
         model = str(Path(model).resolve()) if Path(model).exists() else model
         max_length = max_length or _usual_length(model)

@@ -45,7 +45,7 @@ class OneDnnLinear(nn.Linear):
     """
 
     def forward(self, inputs: Tensor) -> Tensor:
-        if not (_can_replace_mkl() and _is_plain_fp32(inputs)):
+        if inputs.requires_grad or not (_can_replace_mkl() and _is_plain_fp32(inputs)):
             return super().forward(inputs)
         if self not in _ARRANGED_WEIGHTS:
             _ARRANGED_WEIGHTS[self] = torch.ops.mkldnn._reorder_linear_weight(self.weight, None)

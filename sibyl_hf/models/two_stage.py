@@ -132,7 +132,7 @@ class TwoStageClassifier(PreTrainedModel):
         shares = large_shares(suspicion, self.config.doubtful)
         doubtful = np.flatnonzero(shares)
         if len(doubtful):
-            second_opinion = self.large.logits([texts[index] for index in doubtful])
+            second_opinion = self.large.logits([texts[index] for index in doubtful.tolist()])
             weights = self.config.large_weight * shares[doubtful, None]
             logits[doubtful] += weights * (second_opinion - logits[doubtful])
 

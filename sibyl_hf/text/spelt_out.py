@@ -11,10 +11,17 @@ _LETTER = r"[^\W\d_]"
 _NOT_AFTER_A_WORD = r"(?<![^\W_])(?<!\w['’])"
 _NOT_BEFORE_A_WORD = r"(?![^\W_]|['’]\w)"
 _SPELT_OUT = re.compile(
-    rf"{_NOT_AFTER_A_WORD}{_LETTER}(?P<gap>[ ._*/-]){_LETTER}(?:(?P=gap){_LETTER}{_NOT_BEFORE_A_WORD})+"
+    rf"{_NOT_AFTER_A_WORD}{_LETTER}(?P<gap>[ ._*-]){_LETTER}(?:(?P=gap){_LETTER}{_NOT_BEFORE_A_WORD})+"
 )
 """Three or more single letters, with the same gap between them."""
-_ONE_LETTER_WORDS = ("a", "i", "u")
+_REST_OF_AN_ACRONYM = re.compile(r"\. [a-z]")
+"""A last full stop that does not end the sentence."""
+_ONE_LETTER_WORDS = frozenset("airu")
+_MOST_WORDS_BEFORE = 3
+"""As in "u r a f o o l"."""
+_SHORTEST_WORD = 3
+_SHORTEST_UNKNOWN_WORD = 5
+"""Fewer letters that make no known word are more likely initials or a list."""
 
 
 def joined_up(text: str) -> str:
@@ -28,17 +35,24 @@ def joined_up(text: str) -> str:
 
 
 def _words(match: re.Match[str]) -> str:
-    """Between spaces, the first or last letter may be a word of its own, as in "a f o o l"."""
     letters = match[0][::2]
-    if match["gap"] != " ":
-        return letters
-    starts = (0, 1) if _plain(letters[0]) in _ONE_LETTER_WORDS else (0,)
-    ends = (len(letters), -1) if _plain(letters[-1]) in _ONE_LETTER_WORDS else (len(letters),)
-    for end in ends:
-        for start in starts:
-            if _is_known(_plain(letters[start:end])):
-                return f"{letters[:start]} {letters[start:end]} {letters[end:]}".strip()
-    return letters
+    if match["gap"] == "." and _REST_OF_AN_ACRONYM.match(match.string, match.end()):
+        return match[0]
+    for start, end in _places_of_a_word(letters) if match["gap"] == " " else [(0, len(letters))]:
+        if end - start >= _SHORTEST_WORD and _is_known(_plain(letters[start:end])):
+            return " ".join([*letters[:start], letters[start:end], *letters[end:]])
+    return letters if len(letters) >= _SHORTEST_UNKNOWN_WORD else match[0]
+
+
+def _places_of_a_word(letters: str) -> list[tuple[int, int]]:
+    """Between spaces, the first letters or the last may be words of their own."""
+    starts = [count for count in range(_MOST_WORDS_BEFORE + 1) if _are_words(letters[:count])]
+    ends = [len(letters), len(letters) - 1] if _are_words(letters[-1]) else [len(letters)]
+    return [(start, end) for end in ends for start in starts]
+
+
+def _are_words(letters: str) -> bool:
+    return _ONE_LETTER_WORDS.issuperset(_plain(letters))
 
 
 def _plain(letters: str) -> str:

@@ -59,7 +59,9 @@ class Anchors(NamedTuple):
     def of(cls, model: TwoStageClassifier) -> Anchors:
         stored = {name: tensor.numpy() for name, tensor in model.part("anchors").items()}
         states = stored["steps"] * stored["step_size"].astype(np.float64)
-        logits = stored["logits"] + sum(correction.shifts(states) for correction in model.corrections)
+        logits = stored["logits"] * model.config.sharpness + sum(
+            correction.shifts(states) for correction in model.corrections
+        )
         return cls(states, logits, stored["is_firm"])
 
 

@@ -172,7 +172,7 @@ class TrainingBatches:
             labels = rows.labels or []
             batch = self.plain.encode(list(map(self._fitted, rows.texts, labels)))
         if self.recipe.token_dropout and "attention_mask" in batch:
-            special_ids = self.plain.tokenizer.all_special_ids
+            special_ids = getattr(self.plain.tokenizer, "all_special_ids", [])  # Tokenised rows may come without one.
             row_keys = [key ^ index for index in indices]
             batch["attention_mask"] = thinned_mask(batch, self.recipe.token_dropout, special_ids, row_keys)
         batch["labels"] = torch.tensor(Rows([], list(labels), indices).label_column(self.plain.examples.classes))

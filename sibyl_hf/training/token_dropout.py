@@ -15,8 +15,8 @@ def thinned_mask(batch: Mapping[str, Tensor], share: float, special_ids: Sequenc
     Each row's draws come from its own key, so they do not depend on its batch.
     """
     mask = batch["attention_mask"]
-    is_ordinary = mask.bool() & ~torch.isin(batch["input_ids"], torch.tensor(special_ids))
+    is_ordinary = mask.bool() & ~torch.isin(batch["input_ids"], mask.new_tensor(special_ids, dtype=torch.long))
     draws = np.stack([np.random.default_rng(key).random(mask.shape[1]) for key in keys])
-    is_drawn = torch.from_numpy(draws < share)
+    is_drawn = torch.from_numpy(draws < share).to(mask.device)
     keeps_some = (is_ordinary & ~is_drawn).any(dim=1, keepdim=True)
     return mask.masked_fill(is_ordinary & is_drawn & keeps_some, 0)

@@ -1,6 +1,6 @@
 import pytest
 import torch
-from helpers import TOPICS, labelled, make_trainer, topics
+from helpers import TOPICS, labelled, make_trainer, tiny_model, topics
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -45,3 +45,10 @@ def test_the_default_hides_tokens_only_where_the_classes_are_subjects(tmp_path):
     for trainer in trainers:
         trainer.train()
     assert ["tokens hidden" in trainer.description for trainer in trainers] == [True, False, False]
+
+
+def test_tokenised_rows_need_no_tokenizer(tmp_path):
+    rows = [{name: value[0].tolist() for name, value in batch_of([40]).items()} | {"label": label} for label in (0, 1)]
+    args = make_trainer(tmp_path, topics()).args
+    trainer = sibyl.SibylTrainer(tiny_model(2), args, train_dataset=rows, transform=sibyl.Recipe(token_dropout=0.5))
+    assert 0 < trainer.batches([0, 1])["attention_mask"].sum() < 82
