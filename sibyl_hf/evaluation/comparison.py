@@ -126,6 +126,5 @@ def _from_release(run: Run, release: str) -> Run:
     was_default = run.identity in (Entry().identity, Entry(unlabelled=True).identity) or "solve=True" in run.identity
     had_opinions = run.identity.startswith("Recipe(") and "opinions=0.0," not in run.identity
     is_set_apart = run.recipe.endswith(tuple(f" ({earlier})" for earlier in _RELEASES.values()))
-    return (
-        replace(run, recipe=f"{run.recipe} ({release})") if (was_default or had_opinions) and not is_set_apart else run
-    )
+    has_changed = was_default or had_opinions
+    return replace(run, recipe=f"{run.recipe} ({release})") if has_changed and not is_set_apart else run

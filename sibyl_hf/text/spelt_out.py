@@ -38,14 +38,16 @@ def _words(match: re.Match[str]) -> str:
     letters = match[0][::2]
     if match["gap"] == "." and _REST_OF_AN_ACRONYM.match(match.string, match.end()):
         return match[0]
-    for start, end in _places_of_a_word(letters) if match["gap"] == " " else [(0, len(letters))]:
+    for start, end in _places_of_a_word(letters, match["gap"]):
         if end - start >= _SHORTEST_WORD and _is_known(_plain(letters[start:end])):
             return " ".join([*letters[:start], letters[start:end], *letters[end:]])
     return letters if len(letters) >= _SHORTEST_UNKNOWN_WORD else match[0]
 
 
-def _places_of_a_word(letters: str) -> list[tuple[int, int]]:
+def _places_of_a_word(letters: str, gap: str) -> list[tuple[int, int]]:
     """Between spaces, the first letters or the last may be words of their own."""
+    if gap != " ":
+        return [(0, len(letters))]
     starts = [count for count in range(_MOST_WORDS_BEFORE + 1) if _are_words(letters[:count])]
     ends = [len(letters), len(letters) - 1] if _are_words(letters[-1]) else [len(letters)]
     return [(start, end) for end in ends for start in starts]

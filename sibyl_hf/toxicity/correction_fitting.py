@@ -59,9 +59,8 @@ class Anchors(NamedTuple):
     def of(cls, model: TwoStageClassifier) -> Anchors:
         stored = {name: tensor.numpy() for name, tensor in model.part("anchors").items()}
         states = stored["steps"] * stored["step_size"].astype(np.float64)
-        logits = stored["logits"] * model.config.sharpness + sum(
-            correction.shifts(states) for correction in model.corrections
-        )
+        shifts = sum(correction.shifts(states) for correction in model.corrections)
+        logits = stored["logits"] * model.config.sharpness + shifts
         return cls(states, logits, stored["is_firm"])
 
 

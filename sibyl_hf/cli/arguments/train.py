@@ -8,6 +8,8 @@ from sibyl_hf.cli.arguments import shared
 from sibyl_hf.cli.arguments.parser import Commands, Parser, count, share
 from sibyl_hf.defaults import SMALL_ENCODER
 
+_CHOSEN = " (default: chosen from the data)"
+
 
 def add_commands(commands: Commands) -> None:
     _demo(commands.add("demo", "demo:demo", "mix a few rows, fine-tune a small model and score it"))
@@ -22,8 +24,8 @@ def _add_training(
     shared.add_reading(parser)
     shared.add_labels(parser)
     shared.add_overwrite(parser)
-    parser.option("--model", model, "the pretrained model" + ("" if model else " (default: chosen from the data)"))
-    chosen = "" if steps else " (default: chosen from the data)"
+    parser.option("--model", model, "the pretrained model" + ("" if model else _CHOSEN))
+    chosen = "" if steps else _CHOSEN
     parser.option("--steps", steps, f"training steps{chosen}", count)
     parser.option("--batch-size", batch_size, f"rows a step{chosen}", count)
     parser.option("--learning-rate", None, "the highest learning rate (default: chosen from the model's size)", share)
